@@ -1,0 +1,1 @@
+"""Tables, labelled tweets, splits and word vectors."""
