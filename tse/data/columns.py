@@ -66,7 +66,8 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    """Make "Selected Text" and "selected_text" the same name."""
+    return "".join(name.replace("_", " ").split()).casefold()
 
 
 def _missing(

@@ -9,6 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
+from typing import Final
 from zipfile import BadZipFile
 
 import charset_normalizer
@@ -63,13 +64,16 @@ def write_table(table: pd.DataFrame, path: Path, *, raw: bool = False) -> None:
     if separator is None:
         raise InputError(f"Can't write {path}: the name must end in .csv or .tsv.")
     if not raw:
-        # As objects, or `map` would turn integers into floats wherever one is missing.
+        # Not `table.map`, which turns a column of integers into floats if one is missing.
         cells = [[_defused(cell) for cell in row] for row in table.to_numpy(dtype=object)]
         table = pd.DataFrame(cells, columns=table.columns.map(_defused), dtype=object)
+    # Tabs in cells can make a quoted TSV look like an unquoted one, unless its header is quoted.
+    has_tabs = separator == "\t" and any("\t" in str(cell) for cell in table.to_numpy().flat)
+    quoting: Final = csv.QUOTE_ALL if has_tabs else csv.QUOTE_MINIMAL
     try:
         with written_whole(path) as draft:
             # With any other line ending, the csv module leaves a lone "\r" unquoted.
-            table.to_csv(draft, sep=separator, index=False, lineterminator="\r\n")
+            table.to_csv(draft, sep=separator, index=False, quoting=quoting, lineterminator="\r\n")
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}.") from error
 
@@ -104,7 +108,8 @@ def _text_rows(text: str, expect: Collection[str], path: Path) -> Rows:
     if found is None:
         return {}
     start, separator = found
-    if separator == "\t" and (rows := _unquoted_tsv_rows(lines, start)):
+    may_be_unquoted = separator == "\t" and not lines[start].startswith('"')
+    if may_be_unquoted and (rows := _unquoted_tsv_rows(lines, start)):
         return rows
     rows, line = {}, start + 1
     reader = csv.reader(lines[start:], delimiter=separator, strict=True)
