@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tse.data.tables import TEXT_COLUMNS, find_column, optional_column, read_table, write_table
+from tse.data.columns import TEXT_COLUMNS, find_column, optional_column
+from tse.data.tables import read_table, write_table
 from tse.errors import InputError
 
 CLEAN = 'id,text\n007," café  £5, ""ok"""\n570306133677760513,NA\n1e10,null\n'

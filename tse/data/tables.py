@@ -15,13 +15,7 @@ from zipfile import BadZipFile
 import charset_normalizer
 import pandas as pd
 
-from tse.data.columns import ID_COLUMNS as ID_COLUMNS
-from tse.data.columns import LABEL_COLUMNS as LABEL_COLUMNS
-from tse.data.columns import SPAN_COLUMNS as SPAN_COLUMNS
-from tse.data.columns import TEXT_COLUMNS as TEXT_COLUMNS
-from tse.data.columns import find_column as find_column
 from tse.data.columns import header_rank, is_blank
-from tse.data.columns import optional_column as optional_column
 from tse.errors import InputError
 from tse.files import written_whole
 
@@ -60,9 +54,7 @@ def read_table(path: Path, *, expect: Collection[str], encoding: str | None = No
 
 def write_table(table: pd.DataFrame, path: Path, *, raw: bool = False) -> None:
     """Write a .csv or .tsv. Unless `raw`, text that would run as a formula gets an apostrophe."""
-    separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
-    if separator is None:
-        raise InputError(f"Can't write {path}: the name must end in .csv or .tsv.")
+    separator = separator_for(path)
     if not raw:
         # Not `table.map`, which turns a column of integers into floats if one is missing.
         cells = [[_defused(cell) for cell in row] for row in table.to_numpy(dtype=object)]
@@ -76,6 +68,13 @@ def write_table(table: pd.DataFrame, path: Path, *, raw: bool = False) -> None:
             table.to_csv(draft, sep=separator, index=False, quoting=quoting, lineterminator="\r\n")
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}.") from error
+
+
+def separator_for(path: Path) -> str:
+    separator = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower())
+    if separator is None:
+        raise InputError(f"Can't write {path}: the name must end in .csv or .tsv.")
+    return separator
 
 
 def _defused(cell: object) -> object:

@@ -1,0 +1,1 @@
+"""Hydra's configuration, installed as `tse.conf`."""

@@ -1,0 +1,3 @@
+monitor: null  # picks the best checkpoint. null: val/jaccard, or val/accuracy without spans
+patience: 8  # validations without a new best before stopping early
+checkpoint_seconds: 120  # the most training that a kill can lose

@@ -1,0 +1,20 @@
+dir: null  # Kaggle's files. null: $TSE_DATA_DIR, ./data, kagglehub, then the bundled sample
+
+train: null  # your own labelled file, in place of Kaggle's
+test: null  # scored once, after training
+text_column: null  # null: text, tweet, full_text or content
+label_column: null  # null: sentiment or label
+span_column: null  # null: selected_text or span, if there is one
+id_column: null  # null: textID, id or tweet_id, else the line number
+encoding: null  # null: UTF-8, UTF-16 or Windows-1252
+
+folds: null  # a textID,fold file. null: stratified folds
+fold: 0  # the one to validate on
+n_folds: 5
+seed: 0  # of the folds, so that runs with different training seeds share them
+
+# Whether spans are displaced as the competition's are. null: never for data.train, and
+# judged from the spans for data.dir
+shifted: null
+
+batch_size: 64  # per device

@@ -1,0 +1,19 @@
+# @package _global_
+model:
+  name: roberta_span
+  backbone: deepset/roberta-base-squad2  # any hub encoder or folder with a fast tokenizer
+  head_size: 128
+  dropout: 0.1
+  frozen_share: 0.25  # of the encoder's layers, from the bottom
+  layer_decay: 0.92  # each layer learns this much slower than the one above
+  head_rate_scale: 15  # the new heads learn this much faster
+  temperature: 0.8
+
+data:
+  batch_size: 32
+
+optimizer:
+  lr: 6e-5
+  warmup: 0.06
+  epochs: 2
+  min_steps: 100

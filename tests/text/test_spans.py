@@ -1,0 +1,104 @@
+"""The array code for spans, against strings and sets."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tse.text.align import label_fit, labels_are_shifted, locate
+from tse.text.decode import decode
+from tse.text.jaccard import jaccard
+from tse.text.spans import Layout
+from tse.text.words import Tweet
+
+
+@st.composite
+def texts(draw):
+    """Up to seven words, and no character twice, so that no piece of the text equals another."""
+    letters, marks, text = iter("abcdefghijklmnopqrstuvwxyz"), iter("!?.,%+~"), ""
+    for _ in range(draw(st.integers(1, 7))):
+        text += " " * draw(st.integers(0, 3))
+        size = draw(st.integers(0, 3))
+        text += "".join(next(letters) for _ in range(size)) if size else next(marks)
+    return text
+
+
+def displaced(text, start, end):
+    def surplus(offset):
+        return offset + 1 - len(" ".join(text[: offset + 1].split()))
+
+    return text[start - surplus(start) : end - max(surplus(end - 1) - 2, 0)]
+
+
+def pairs(tweet):
+    return [(first, last) for last in range(len(tweet)) for first in range(last + 1)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "score"),
+    [("", " ", 0.5), ("a", "", 0), ("So  GOOD so", "good so", 1), ("a b!", "a b", 1 / 3)],
+)
+def test_jaccard(first, second, score):
+    assert jaccard(first, second) == score
+
+
+@given(texts(), st.data())
+def test_overlap_is_jaccard(text, data):
+    solid = st.sampled_from([at for at, character in enumerate(text) if character != " "])
+    (a, b), (c, d) = (sorted(data.draw(st.tuples(solid, solid))) for _ in range(2))
+    layout = Layout.of([Tweet.cut("other"), Tweet.cut(text)])
+    one, other = (
+        layout.spans(np.array([[0], [start]]), np.array([[1], [end + 1]]))
+        for start, end in ((a, b), (c, d))
+    )
+    assert one.overlap(other)[1, 0] == pytest.approx(jaccard(text[a : b + 1], text[c : d + 1]))
+
+
+@given(st.lists(texts(), min_size=1, max_size=3), st.booleans(), st.integers(0, 999))
+def test_decoding_maximises_expected_jaccard(batch, shifted, seed):
+    tweets = [Tweet.cut(text) for text in batch]
+    table = np.zeros((len(tweets), *[max(map(len, tweets))] * 2), np.float32)
+    for row, tweet in zip(table, tweets, strict=True):
+        odds = np.random.default_rng(seed).dirichlet(np.ones(len(pairs(tweet))))
+        row[tuple(zip(*pairs(tweet), strict=True))] = odds
+
+    chosen = decode(tweets, table, shifted=shifted)
+    for row, tweet, (start, end) in zip(table, tweets, chosen, strict=True):
+        cut = displaced if shifted else lambda text, start, end: text[start:end]
+        spans = {(i, j): cut(tweet.text, tweet.starts[i], tweet.ends[j]) for i, j in pairs(tweet)}
+        expected = {
+            span: sum(row[pair] * jaccard(span, rival) for pair, rival in spans.items() if span)
+            for span in map(str.strip, spans.values())
+        }
+        assert expected[tweet.text[start:end]] == pytest.approx(max(expected.values()), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "shifted", "repaired"),
+    [
+        (" oh wow!  truly love this song", "y love", True, "love"),
+        (" a.  b.  what a great day", "t a great da", True, "great day"),
+        (" late.  tired.  still a fine nigh", "late.  tired.  still a fine nig", True, None),
+        ("so happy for you", "so happy fo", True, "so happy"),
+        ("unhappy but happy", "happy", False, "happy"),
+        ("wonderful", "der", False, "wonderful"),
+        ("well...sorry!", "sorry", False, "sorry"),
+    ],
+)
+def test_repair(text, label, shifted, repaired):
+    tweet = Tweet.cut(text)
+    fit = label_fit([tweet], np.array([locate(tweet, label)]), shifted=shifted)[0]
+    first, last = np.unravel_index(fit.argmax(), fit.shape)
+    assert text[tweet.starts[first] : tweet.ends[last]] == (repaired or text.strip())
+
+
+def test_locating_prefers_whole_words():
+    tweet = Tweet.cut("unhappy but happy")
+    assert locate(tweet, " happy") == (12, 17)
+    assert locate(tweet, "sad") is None
+
+
+def test_the_shift_is_recognised_from_the_labels():
+    tweet = Tweet.cut(" oh wow!  truly love this song")
+    assert labels_are_shifted([tweet], np.array([locate(tweet, "y love")]))
+    assert not labels_are_shifted([tweet], np.array([locate(tweet, "love")]))

@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tse.errors import InputError
+from tse.text.normalise import SHAPES, normalise, shapes, spellings
+from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_lengths
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (" I`m sooo  SAD!!", ["I`m", "sooo", "SAD", "!", "!"]),
+        ("f*** it, can’t", ["f***", "it", ",", "can’t"]),
+        ("@a_b see https://t.co/x?y=1 #win", ["@a_b", "see", "https://t.co/x?y=1", "#", "win"]),
+        ("me@home", ["me", "@", "home"]),
+        ("ok:) :-( :D note:Dave", ["ok", ":)", ":-(", ":D", "note", ":", "Dave"]),
+        ("you &amp; me &lt;3", ["you", "&amp;", "me", "&lt;3"]),
+        ("no😭😭 👍🏽👨‍👩‍👧❤️🇬🇧", ["no", "😭", "😭", "👍🏽", "👨‍👩‍👧", "❤️", "🇬🇧"]),
+    ],
+)
+def test_cutting(text, words):
+    assert Tweet.cut(text).words == words
+
+
+@given(st.text())
+def test_words_are_the_text_without_its_whitespace(text):
+    tweet = Tweet.cut(text)
+    assert [text[a:b] for a, b in zip(tweet.starts, tweet.ends, strict=True)] == tweet.words
+    assert "".join(tweet.words) == "".join(text.split())
+    assert all(normalise(word) for word in tweet.words)
+    assert all(0 <= shape < SHAPES for shape in shapes(tweet))
+
+
+@pytest.mark.parametrize("count", [1, WINDOW_WORDS, WINDOW_WORDS + 1, 1000])
+def test_windows_cover_every_word(count):
+    tweet = Tweet.cut("word " * count)
+    windows = tweet.windows()
+    assert {start for window in windows for start in window.starts} == set(tweet.starts)
+    assert {len(window) for window in windows} == {min(count, WINDOW_WORDS)}
+
+
+def test_a_text_past_the_limit_is_named():
+    with pytest.raises(InputError, match="Line 3 has 25,001 characters"):
+        check_lengths([(2, "x" * MAX_CHARACTERS), (3, "x" * (MAX_CHARACTERS + 1))], "Line")
+
+
+@pytest.mark.parametrize(
+    ("word", "reading"),
+    [
+        ("COOOOOOL", "cool"),
+        ("Can’t", "can't"),
+        ("can`t", "can't"),
+        ("2000", "2000"),
+        ("&lt;3", "<3"),
+        ("@Someone", "@user"),
+        ("www.example.com/A", "http"),
+        ("👎🏽", "thumbs down sign"),
+        ("𝐁𝐨𝐥𝐝", "bold"),
+    ],
+)
+def test_readings(word, reading):
+    assert normalise(word) == reading
+
+
+def test_a_stretched_word_offers_each_spelling():
+    assert spellings("Loooovvve") == ["love", "lovve", "loove", "loovve"]

@@ -1,0 +1,3 @@
+from tse.cli import main
+
+main()

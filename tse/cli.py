@@ -1,0 +1,67 @@
+"""Every command but training, which is Hydra's. Hydra's override grammar would mangle tweets."""
+
+import argparse
+import importlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from tse.errors import short_errors
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tse",
+        description="How a tweet feels, and which words show it.",
+        epilog="To train a model: python -m tse.train model=bilstm_crf",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, summary: str, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, parents=parents)
+
+    models = argparse.ArgumentParser(add_help=False)
+    models.add_argument(
+        "-m",
+        "--model",
+        dest="models",
+        metavar="MODEL",
+        action="append",
+        required=True,
+        help="a run's folder; repeat it for an ensemble",
+    )
+    models.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
+    files = argparse.ArgumentParser(add_help=False)
+    files.add_argument("--encoding", help="of input files (default: UTF-8, UTF-16 or Windows-1252)")
+    columns = argparse.ArgumentParser(add_help=False)
+    columns.add_argument("--text-column", metavar="NAME")
+    columns.add_argument("--sentiment-column", metavar="NAME", help="the sentiments to explain")
+    as_json = argparse.ArgumentParser(add_help=False)
+    as_json.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+
+    predict = command(
+        "predict", "Give each tweet's sentiment and its span.", models, columns, files
+    )
+    predict.add_argument("tweets", nargs="*", metavar="TWEET")
+    predict.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE")
+    predict.add_argument("-o", "--output", dest="target", type=Path, metavar="FILE")
+    predict.add_argument("--raw", action="store_true", help="don't neutralise spreadsheet formulas")
+
+    submit = command("submit", "Write a Kaggle submission.", models, columns, files)
+    submit.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE", required=True)
+    submit.add_argument(
+        "-o", "--output", dest="target", type=Path, metavar="FILE", default=Path("submission.csv")
+    )
+    submit.add_argument("--offsets", action="store_true", help="write textID,start,end instead")
+
+    score = command("score", "Score predictions against labels.", as_json, files)
+    score.add_argument("gold", type=Path, metavar="GOLD")
+    score.add_argument("predictions", type=Path, metavar="PREDICTIONS")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = vars(_parser().parse_args(arguments))
+    with short_errors():
+        importlib.import_module(f"tse.commands.{options.pop('command')}").run(**options)

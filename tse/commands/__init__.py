@@ -1,0 +1,1 @@
+"""What each `tse` command does. `tse.cli` imports one when it is called."""

@@ -1,0 +1,134 @@
+"""The tweets of one run: found, checked and split."""
+
+import hashlib
+import logging
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tse.data import kaggle
+from tse.data.examples import Columns, check_spans, read_examples, some_rows
+from tse.data.folds import read_folds, stratified_folds
+from tse.errors import InputError
+from tse.text.align import labels_are_shifted, locate
+from tse.text.labels import label_numbers
+from tse.text.words import Tweet
+
+SAMPLE = Path(__file__).with_name("sample.csv")
+MAX_LABELS = 50
+_ROWS_TO_JUDGE_SHIFT = 2000
+
+log = logging.getLogger("tse")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Three tables with the columns of `read_examples`. `test` may be empty."""
+
+    train: pd.DataFrame
+    validation: pd.DataFrame
+    test: pd.DataFrame
+    labels: list[str]
+    source: Path
+    public: bool  # whether its tweets may leave the machine unasked
+    shifted: bool  # whether its spans are displaced as the competition's are
+
+    @property
+    def has_spans(self) -> bool:
+        return bool((self.train.selected_text.str.strip() != "").any())
+
+    @property
+    def name(self) -> str:
+        return "sample" if self.source == SAMPLE else str(self.source)
+
+    @property
+    def split_digest(self) -> str:
+        """Equal for two runs exactly when they train and validate on the same tweets."""
+        halves = kaggle.digest(self.train.text) + kaggle.digest(self.validation.text)
+        return hashlib.sha256(halves.encode()).hexdigest()[:12]
+
+
+def load_corpus(
+    *,
+    dir: str | None = None,
+    train: str | None = None,
+    test: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    span_column: str | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+    folds: str | None = None,
+    fold: int = 0,
+    n_folds: int = 5,
+    seed: int = 0,
+    shifted: bool | None = None,
+) -> Corpus:
+    """The arguments are the `data.*` keys, which conf/data/default.yaml explains."""
+    source = Path(train) if train else _competition_file(dir)
+    columns = Columns(text_column, label_column, span_column, id_column)
+    examples = read_examples(source, columns, encoding)
+    check_spans(examples, source)
+    labels = sorted(set(examples.sentiment))
+    if not 2 <= len(labels) <= MAX_LABELS:
+        raise InputError(
+            f"{source} has {len(labels):,} different labels, and training needs 2 to {MAX_LABELS}. "
+            "Is data.label_column right?"
+        )
+
+    # A test file has no use for spans, and one that merely lies beside the data may lack labels.
+    columns = replace(columns, span=None)
+    beside = source.with_name("test.csv")
+    if test or (not train and beside.is_file()):
+        test_examples = read_examples(Path(test or beside), columns, encoding, labelled=bool(test))
+        label_numbers(test_examples.sentiment, labels)
+    else:
+        test_examples = examples[:0]
+
+    if n_folds < 2:
+        raise InputError("data.n_folds must be at least 2.")
+    numbers = (
+        read_folds(Path(folds), examples) if folds else stratified_folds(examples, n_folds, seed)
+    )
+    if fold not in numbers:
+        raise InputError(f"data.fold={fold} has no rows. The folds are {np.unique(numbers)}.")
+    # Validation keeps its empty rows: the competition scores them too.
+    training = examples[numbers != fold]
+    if len(empty := training.index[training.text.str.strip() == ""]):
+        log.info(f"Skipped {some_rows(empty)} of {source} with no text.")
+    if len(empty) == len(training):
+        raise InputError(f"{source} has no tweets to train on outside fold {fold}.")
+    training = training.drop(empty)
+
+    return Corpus(
+        train=training,
+        validation=examples[numbers == fold],
+        test=test_examples,
+        labels=labels,
+        source=source,
+        public=source == SAMPLE or kaggle.is_public(examples.text),
+        shifted=(not train and _looks_shifted(training)) if shifted is None else shifted,
+    )
+
+
+def _competition_file(asked: str | None) -> Path:
+    asked = asked or os.environ.get("TSE_DATA_DIR")
+    path = Path(asked or "data").expanduser() / "train.csv"
+    if asked or path.is_file():
+        return path
+    downloaded = kaggle.download()
+    return downloaded / "train.csv" if downloaded else SAMPLE
+
+
+def _looks_shifted(examples: pd.DataFrame) -> bool:
+    """Users also keep their own train.csv in the data folder, so let the spans decide."""
+    telling = examples[
+        examples.text.str.contains("  ") & (examples.selected_text.str.strip() != "")
+    ]
+    telling = telling[:_ROWS_TO_JUDGE_SHIFT]
+    tweets = [Tweet.cut(text) for text in telling.text]
+    ranges = [locate(*pair) for pair in zip(tweets, telling.selected_text, strict=True)]
+    return bool(tweets) and labels_are_shifted(tweets, np.array(ranges))

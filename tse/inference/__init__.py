@@ -1,0 +1,1 @@
+"""The saved-model format, and answering tweets with any model or ensemble. No torch."""

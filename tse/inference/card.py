@@ -1,0 +1,45 @@
+"""The JSON file that says what a saved model is. It is data: reading it runs nothing."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from tse.errors import InputError
+
+FORMAT_VERSION = 1
+_FILE = "model.json"
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    kind: str  # as in `model=`
+    labels: list[str]
+    finds_spans: bool
+    shifted: bool  # whether it learned from the competition's displaced labels
+    temperature: float  # divides the span logits
+    settings: dict[str, Any]  # the network's constructor arguments
+
+    def save(self, folder: Path) -> None:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        (folder / _FILE).write_text(json.dumps(fields, indent=2) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        fields = json.loads((folder / _FILE).read_bytes())
+        if (version := fields.pop("format_version")) > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has format version {version}, and this tse reads up to "
+                f"{FORMAT_VERSION}. Upgrade tse to open it."
+            )
+        return cls(**fields)
+
+
+def model_folder(path: Path) -> Path:
+    """The folder that holds a model's files, given either that folder or its run's."""
+    for folder in (path, path / "model"):
+        if (folder / _FILE).is_file():
+            return folder
+    if (path / "checkpoints").is_dir():
+        raise InputError(f"{path} is unfinished. Continue it: python -m tse.train resume={path}")
+    raise InputError(f"There is no model in {path}." if path.exists() else f"{path} doesn't exist.")

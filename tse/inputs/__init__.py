@@ -1,0 +1,1 @@
+"""Turning tweets into the arrays that networks read. No torch."""

@@ -1,0 +1,86 @@
+"""What every network provides, and how one is found by name."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+from tse.data.vectors import WordVectors
+from tse.errors import InputError
+from tse.inputs.base import Featuriser
+from tse.inputs.words import WordFeaturiser
+from tse.models.layers.embedding import WordEmbedding
+from tse.text.words import Tweet
+
+
+class Scores(NamedTuple):
+    labels: Tensor  # [B, L] logits
+    spans: Tensor | None = None  # [B, L, W, W] logits of (first word, last word) under each label
+
+
+class Network(nn.Module, ABC):
+    """Maps its featuriser's arrays to `Scores`.
+
+    The constructor builds an untrained network from a featuriser and JSON settings, and touches
+    no file or hub, so that a saved model loads anywhere. `create` adds what is pretrained.
+    """
+
+    featuriser_type: ClassVar[type[Featuriser]]
+    finds_spans: ClassVar[bool] = True
+    # Whether bf16 pays on a CPU that has it: only where large matrix products dominate.
+    gains_from_cpu_bf16: ClassVar[bool] = False
+
+    featuriser: Featuriser
+    settings: dict[str, Any]
+
+    @classmethod
+    def build(cls, featuriser: Featuriser, **settings: Any) -> Self:
+        """Call the constructor, and keep its arguments for saving."""
+        network = cls(featuriser, **settings)
+        network.featuriser, network.settings = featuriser, settings
+        return network
+
+    @classmethod
+    @abstractmethod
+    def create(cls, tweets: Sequence[Tweet], **options: Any) -> Self:
+        """A network ready to train on these tweets, from the options in its YAML file."""
+
+    def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
+        """Each parameter, with its learning rate as a multiple of the optimiser's."""
+        return ((parameter, 1.0) for parameter in self.parameters())
+
+
+class WordNetwork(Network):
+    """A network that starts from a `WordEmbedding`."""
+
+    featuriser_type = WordFeaturiser
+    embedding: WordEmbedding
+
+    @classmethod
+    def create(
+        cls, tweets: Sequence[Tweet], *, vectors: WordVectors | None = None, **options: Any
+    ) -> Self:
+        if vectors is None:
+            return cls.build(WordFeaturiser([]), vector_size=0, **options)
+        featuriser = WordFeaturiser.fit(tweets, vectors.words)
+        network = cls.build(featuriser, vector_size=vectors.matrix.shape[1], **options)
+        rows = {word: row for row, word in enumerate(vectors.words)}
+        kept = vectors.matrix[[rows[word] for word in featuriser.vocabulary]]
+        network.embedding.vectors[1:] = torch.from_numpy(kept)
+        return network
+
+
+def network_type(name: str) -> type[Network]:
+    """The network in this package's file of that name. A saved model can name no other code."""
+    if name in (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])):
+        module = importlib.import_module(f"tse.models.{name}")
+        for member in vars(module).values():
+            is_network = isinstance(member, type) and issubclass(member, Network)
+            if is_network and member.__module__ == module.__name__ != __name__:
+                return member  # type: ignore[no-any-return]
+    raise InputError(f"There is no model named {name!r}.")

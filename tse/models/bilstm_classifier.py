@@ -1,0 +1,34 @@
+"""GloVe and n-grams, a BiLSTM, and a linear output over its pooled states. Gives no spans."""
+
+from torch import Tensor, nn
+
+from tse.inputs.words import WordFeaturiser
+from tse.models.base import Scores, WordNetwork
+from tse.models.layers.embedding import WordEmbedding
+from tse.models.layers.sequence import BiLSTM, pool
+
+
+class BiLSTMClassifier(WordNetwork):
+    finds_spans = False
+
+    def __init__(
+        self,
+        featuriser: WordFeaturiser,
+        *,
+        labels: int,
+        vector_size: int,
+        ngram_size: int,
+        hidden_size: int,
+        layers: int,
+        dropout: float,
+        word_dropout: float,
+    ) -> None:
+        super().__init__()
+        words = len(featuriser.vocabulary)
+        self.embedding = WordEmbedding(words, vector_size, ngram_size, dropout, word_dropout)
+        self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
+        self.classifier = nn.Linear(4 * hidden_size, labels)
+
+    def forward(self, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor) -> Scores:
+        states = self.encoder(self.embedding(pieces, ngrams, shapes), lengths)
+        return Scores(self.classifier(pool(states, lengths)))

@@ -1,0 +1,47 @@
+"""A torch network as a model that `Predictor` can run, and its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors.torch import load_model, save_model
+
+from tse.arrays import Floats, Ints
+from tse.files import written_whole
+from tse.inference.card import ModelCard
+from tse.models.base import Network, network_type
+
+_WEIGHTS = "weights.safetensors"
+
+
+@dataclass
+class TorchModel:
+    card: ModelCard
+    network: Network
+
+    def __post_init__(self) -> None:
+        self.featuriser = self.network.featuriser
+
+    @torch.no_grad()
+    def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:
+        device = next(self.network.parameters()).device
+        labels, spans = self.network(
+            **{name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+        )
+        return labels.float().cpu().numpy(), spans.cpu().numpy() if self.card.finds_spans else None
+
+    def save(self, folder: Path) -> None:
+        with written_whole(folder) as draft:
+            draft.mkdir()
+            self.card.save(draft)
+            self.featuriser.save(draft)
+            save_model(self.network, str(draft / _WEIGHTS))
+
+    @classmethod
+    def load(cls, folder: Path, device: str = "cpu") -> Self:
+        card = ModelCard.load(folder)
+        kind = network_type(card.kind)
+        network = kind.build(kind.featuriser_type.load(folder), **card.settings)
+        load_model(network, folder / _WEIGHTS)
+        return cls(card, network.to(device).eval())

@@ -1,0 +1,40 @@
+"""Choosing one span from a table of span probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tse.arrays import Floats, Ints
+from tse.text.spans import Layout, Spans
+from tse.text.words import Tweet
+
+CANDIDATES = 32
+
+
+def decode(tweets: Sequence[Tweet], probabilities: Floats, *, shifted: bool = False) -> Ints:
+    """The character range [B, 2] with the highest expected Jaccard, from a table [B, W, W].
+
+    The likeliest span is often a poor bet: one between two rivals scores well against both.
+    """
+    count, width, _ = probabilities.shape
+    flat = probabilities.reshape(count, -1)
+    kept = min(CANDIDATES, flat.shape[1])
+    pairs = np.argpartition(-flat, kept - 1, axis=1)[:, :kept]
+    rows = np.arange(count)[:, None]
+    # In text order, so that padding can't change which of two equally good spans wins.
+    pairs.sort(axis=1)
+    weights = flat[rows, pairs]
+
+    words = Layout.of(tweets).words(shifted=shifted)
+    candidates = Spans(
+        words.start.map(lambda side: side[rows, pairs // width]),
+        words.end.map(lambda side: side[rows, pairs % width]),
+    )
+    overlaps = candidates.map(lambda side: side[:, :, None]).overlap(
+        candidates.map(lambda side: side[:, None])
+    )
+    expected = np.where(weights > 0, np.einsum("bij,bj->bi", overlaps, weights), -1)
+    best = expected.argmax(axis=1)[:, None]
+    starts, ends = candidates.start.offset[rows, best], candidates.end.offset[rows, best]
+    # A displaced span can fall entirely on spaces, and is then empty.
+    return np.hstack([np.minimum(starts, ends), ends]).clip(0)

@@ -1,0 +1,72 @@
+"""Cutting a tweet into words, which are character ranges of its untouched text."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import regex
+
+from tse.errors import InputError
+
+# A span table grows with the square of the words, so longer posts are read in windows.
+WINDOW_WORDS = 128
+MAX_CHARACTERS = 25_000
+
+APOSTROPHES = "'`’‘´ʼ"
+LINK = r"(?i:https?://|www\.)\S+"
+MENTION = r"(?<!\w)@\w+"
+_ENTITY = r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
+_EMOTICON = (
+    rf"(?:(?:<|&lt;)/?3+|[:;=][-{APOSTROPHES}]?(?:\)+|\(+|[\]\[/|DPpOoSs])"
+    r"|(?<!\S)[()]-?:|\^_*\^|-_+-)(?!\w)"
+)
+# Asterisks stand for censored letters. Marks and joiners can only continue a word.
+_LETTERS = rf"[\p{{L}}\p{{N}}_*{APOSTROPHES}][\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}_*{APOSTROPHES}]*"
+# Any other character stands alone, with its modifiers if it is an emoji.
+_MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
+_MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
+_WORD = regex.compile("|".join([LINK, MENTION, _LETTERS, _EMOTICON, _ENTITY, _MARK]))
+
+
+@dataclass(frozen=True, slots=True)
+class Tweet:
+    """A text and its words, where `words[i] == text[starts[i]:ends[i]]`."""
+
+    text: str
+    words: list[str]
+    starts: list[int]
+    ends: list[int]
+
+    @classmethod
+    def cut(cls, text: str) -> Self:
+        found = list(_WORD.finditer(text))
+        return cls(
+            text,
+            [word.group() for word in found],
+            [word.start() for word in found],
+            [word.end() for word in found],
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def window(self, first: int) -> Self:
+        """As many words as a model reads at once, from word `first`, in the same text."""
+        part = slice(first, first + WINDOW_WORDS)
+        return type(self)(self.text, self.words[part], self.starts[part], self.ends[part])
+
+    def windows(self) -> list[Self]:
+        """Overlapping windows that cover every word. An ordinary tweet is its only window."""
+        if len(self) <= WINDOW_WORDS:
+            return [self] if self.words else []
+        last = len(self) - WINDOW_WORDS
+        return [self.window(first) for first in (*range(0, last, WINDOW_WORDS * 3 // 4), last)]
+
+
+def check_lengths(texts: Iterable[tuple[Hashable, str]], unit: str) -> None:
+    """Refuse a text past the limit, naming it by the unit and its number, as in "Line 7"."""
+    for number, text in texts:
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(
+                f"{unit} {number} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}."
+            )

@@ -1,0 +1,1 @@
+"""The training job: Lightning parts, hardware, logging and the run folder."""

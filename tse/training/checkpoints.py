@@ -1,0 +1,101 @@
+"""Checkpoints that are never half-written, and stopping in a way that can be resumed."""
+
+import signal
+import time
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import torch
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.callbacks import Checkpoint
+from pytorch_lightning.plugins import TorchCheckpointIO
+
+from tse.errors import InputError
+from tse.files import written_whole
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class WholeCheckpointIO(TorchCheckpointIO):
+    """Lightning's own writes through the system's temp folder, which is not atomic."""
+
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
+    ) -> None:
+        with written_whole(Path(path)) as draft, draft.open("wb") as file:
+            torch.save(checkpoint, file)
+
+    def load_checkpoint(  # type: ignore[override]
+        self, path: str | Path, **_: Any
+    ) -> dict[str, Any]:
+        try:
+            return torch.load(path, map_location="cpu", weights_only=True)  # type: ignore[no-any-return]
+        except Exception as error:  # a damaged file fails in many ways
+            raise InputError(f"The checkpoint {path} is damaged or is not tse's.") from error
+
+
+class Stopped(SystemExit):
+    """Ends the process, and any sweep in it, with the status that shells give the signal."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(128 + signal_number)
+
+
+class LastCheckpoint(Checkpoint):
+    """Saves after each epoch, every so often within one, and before stopping on a signal.
+
+    Ctrl-C and SIGTERM only raise a flag, because a step cut short would leave weights half
+    updated. A second signal stops at once.
+    """
+
+    def __init__(self, path: Path, every_seconds: float) -> None:
+        self.path, self.every_seconds = path, every_seconds
+        self._signal = 0
+        self._handlers: dict[signal.Signals, Any] = {}
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._saved_at = time.monotonic()
+        self._handlers = {number: signal.signal(number, self._note) for number in _SIGNALS}
+
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        done = batch_idx + 1
+        # Resuming would lose gradients that are still accumulating, or skip a due validation.
+        validates_next = trainer.val_check_batch and done % trainer.val_check_batch == 0
+        if done % trainer.accumulate_grad_batches or validates_next or trainer.is_last_batch:
+            return
+        self._save_if(trainer, time.monotonic() - self._saved_at >= self.every_seconds)
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._save_if(trainer, True)
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._restore_handlers()
+
+    def on_exception(
+        self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
+    ) -> None:
+        self._restore_handlers()
+
+    def _save_if(self, trainer: Trainer, due: bool) -> None:
+        # All ranks must agree, whichever of them saw the clock or the signal.
+        flags = torch.tensor([due, self._signal], device=trainer.strategy.root_device)
+        save, stop = trainer.strategy.reduce(flags, reduce_op="max").tolist()
+        if save or stop:
+            if not all(weight.isfinite().all() for weight in trainer.lightning_module.parameters()):
+                raise InputError("Training diverged: the weights are NaN. Lower optimizer.lr.")
+            trainer.save_checkpoint(self.path, weights_only=False)
+            self._saved_at = time.monotonic()
+        if stop:
+            raise Stopped(stop)
+
+    def _note(self, number: int, frame: FrameType | None) -> None:
+        if self._signal:
+            raise Stopped(number)
+        self._signal = number
+
+    def _restore_handlers(self) -> None:
+        while self._handlers:
+            signal.signal(*self._handlers.popitem())

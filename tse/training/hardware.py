@@ -1,0 +1,92 @@
+"""Choosing devices and precision, and starting one process per device."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+from unittest.mock import patch
+
+import torch
+from lightning_fabric.plugins.environments.lightning import find_free_network_port
+from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
+
+from tse.errors import InputError
+
+
+@dataclass(frozen=True)
+class Hardware:
+    accelerator: str  # "cpu" or "cuda"
+    devices: int  # on each node
+    precision: str
+
+    @classmethod
+    def choose(
+        cls, *, gpus: int, accelerator: str, devices: int | None, precision: str, cpu_bf16: bool
+    ) -> Self:
+        """The arguments are the `trainer.*` keys, and whether the network gains from CPU bf16."""
+        if accelerator not in ("auto", "cpu", "gpu", "cuda"):
+            raise InputError(f"trainer.accelerator={accelerator} must be auto, cpu or gpu.")
+        if not isinstance(gpus, int) or gpus < 0 or not isinstance(devices, int | None):
+            raise InputError("trainer.gpus and trainer.devices are counts, such as 2.")
+        insists, present = accelerator in ("gpu", "cuda"), torch.cuda.device_count()
+        if insists and not present:
+            raise InputError(f"trainer.accelerator={accelerator}, but torch finds no GPU.")
+        if insists or (accelerator == "auto" and gpus and present):
+            mixed = "bf16-mixed" if torch.cuda.is_bf16_supported(False) else "16-mixed"
+            count = devices or min(max(gpus, 1), present)
+            return cls("cuda", count, mixed if precision == "auto" else precision)
+        fastest = "bf16-mixed" if cpu_bf16 and _cpu_has_bf16() else "32-true"
+        return cls("cpu", devices or 1, fastest if precision == "auto" else precision)
+
+    @property
+    def device_name(self) -> str:
+        name = torch.cuda.get_device_name() if self.accelerator == "cuda" else "cpu"
+        return name if self.devices == 1 else f"{self.devices} x {name}"
+
+
+def _cpu_has_bf16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def global_rank() -> int:
+    """This process's rank, before Lightning has started. Rank 0 owns the run's folder."""
+    for name in ("RANK", "SLURM_PROCID" if SLURMEnvironment.detect() else "", "NODE_RANK"):
+        if name in os.environ:
+            return int(os.environ[name])
+    return 0
+
+
+@contextmanager
+def local_ranks(count: int, work: Callable[[], object]) -> Iterator[None]:
+    """Run `work` as ranks 1 and up on this node, while the block runs as rank 0.
+
+    Lightning's own launcher repeats the command line, which under a multirun is the whole sweep.
+    """
+    if count == 1 or "LOCAL_RANK" in os.environ or SLURMEnvironment.detect():
+        yield
+        return
+    first = int(os.environ.get("NODE_RANK", 0)) * count
+    threads = torch.get_num_threads()
+    shared = {
+        "MASTER_PORT": os.environ.get("MASTER_PORT", str(find_free_network_port())),
+        "OMP_NUM_THREADS": str(max(threads // count, 1)),
+    }
+    workers = []
+    try:
+        for rank in range(1, count):
+            with patch.dict(os.environ, shared, LOCAL_RANK=str(rank), RANK=str(first + rank)):
+                workers.append(multiprocessing.get_context("spawn").Process(target=work))
+                workers[-1].start()
+        torch.set_num_threads(int(shared["OMP_NUM_THREADS"]))
+        with patch.dict(os.environ, shared, LOCAL_RANK="0", RANK=str(first)):
+            yield
+    finally:
+        # Rank 0 has everything that is kept, and the next job of a sweep needs a clean slate.
+        for worker in workers:
+            worker.kill()
+            worker.join()
+        if torch.distributed.is_initialized():
+            torch.distributed.destroy_process_group()
+        torch.set_num_threads(threads)

@@ -1,0 +1,120 @@
+"""The LightningModule that trains any network."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.utilities.types import OptimizerLRScheduler
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tse.arrays import Ints
+from tse.inference.predictor import Answers, Predictor
+from tse.inference.scoring import metrics, prediction_table
+from tse.models.runtime import TorchModel
+from tse.training.datamodule import Chunk, TrainingBatch
+
+
+class SentimentModule(LightningModule):
+    def __init__(
+        self,
+        model: TorchModel,
+        validation: pd.DataFrame,
+        *,
+        shifted: bool,
+        seed: int,
+        lr: float,
+        weight_decay: float,
+        warmup: float,
+        label_weight: float,
+    ) -> None:
+        super().__init__()
+        self.network, self.predictor = model.network, Predictor([model])
+        self.validation, self.shifted, self.seed = validation, shifted, seed
+        self.lr, self.weight_decay, self.warmup = lr, weight_decay, warmup
+        self.label_weight = label_weight
+        self._answered: list[tuple[Ints, Answers]] = []
+
+    def loss(self, batch: TrainingBatch) -> Tensor:
+        """Cross-entropy over labels and over spans. For a CRF, that is its log-likelihood."""
+        scores = self.network(**batch.inputs)
+        loss = self.label_weight * functional.cross_entropy(scores.labels.float(), batch.labels)
+        if scores.spans is None:
+            return loss
+        table = scores.spans[torch.arange(len(batch.explained)), batch.explained]
+        return loss + functional.cross_entropy(table.flatten(1), batch.spans.flatten(1))
+
+    def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
+        # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.
+        position = [self.seed, self.global_rank, self.current_epoch, batch_idx]
+        self._generator().manual_seed(int(np.random.SeedSequence(position).generate_state(1)[0]))
+        loss = self.loss(batch)
+        self.log("train/loss", loss, prog_bar=True)
+        return loss
+
+    def _generator(self) -> torch.Generator:
+        if self.device.type == "cuda":
+            return torch.cuda.default_generators[self.device.index]
+        return torch.default_generator
+
+    def validation_step(self, chunk: Chunk) -> None:
+        answers = self.predictor.answer_reading(
+            chunk.reading, chunk.sentiments, shifted=self.shifted
+        )
+        self._answered.append((chunk.rows, answers))
+
+    def on_validation_epoch_end(self) -> None:
+        for name, score in metrics(self.gather_predictions(self.validation)).items():
+            self.log(f"val/{name}", score, prog_bar=name in ("jaccard", "accuracy"))
+
+    def test_step(self, chunk: Chunk) -> None:
+        # Final scores are those that users will get from the saved model, in fp32.
+        with torch.autocast(self.device.type, enabled=False):
+            self.validation_step(chunk)
+
+    def gather_predictions(self, examples: pd.DataFrame) -> pd.DataFrame:
+        """Every rank's answers since the last call, beside their examples."""
+        shares: list[Any] = [self._answered] * self.trainer.world_size
+        if len(shares) > 1:
+            torch.distributed.all_gather_object(shares, self._answered)
+        self._answered = []
+        rows, parts = zip(*(each for share in shares for each in share), strict=True)
+        table = prediction_table(
+            examples.iloc[np.concatenate(rows)],
+            Answers.joined(parts),
+            self.predictor.labels,
+            with_spans=self.predictor.finds_spans,
+        )
+        return table.sort_index()
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        groups: dict[tuple[float, bool], list[nn.Parameter]] = defaultdict(list)
+        for parameter, scale in self.network.rate_scales():
+            if parameter.requires_grad:
+                groups[scale, parameter.ndim > 1].append(parameter)
+        optimizer = torch.optim.AdamW(
+            [
+                {
+                    "params": weights,
+                    "lr": self.lr * scale,
+                    "weight_decay": self.weight_decay * decays,
+                }
+                for (scale, decays), weights in groups.items()
+            ],
+            # A fused step unscales fp16 gradients itself, too late for Lightning to clip them.
+            fused=not (self.trainer.gradient_clip_val and "mixed" in self.trainer.precision),
+        )
+        steps = self.trainer.estimated_stepping_batches
+        peak = self.warmup * steps
+
+        def rise_and_fall(step: int) -> float:
+            return max(min((step + 1) / (peak + 1), (steps - step) / max(steps - peak, 1)), 0)
+
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, rise_and_fall)
+        return {
+            "optimizer": optimizer,
+            "lr_scheduler": {"scheduler": scheduler, "interval": "step"},
+        }

@@ -1,0 +1,47 @@
+"""What a network is trained towards: a distribution over labels, and one over spans."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tse.arrays import Floats, Ints
+from tse.text.align import label_fit, locate
+from tse.text.labels import label_numbers
+from tse.text.words import WINDOW_WORDS, Tweet
+
+
+class Targets(NamedTuple):
+    labels: Floats  # [B, L]
+    explained: Ints  # [B] the label under which spans are scored
+    spans: Floats  # [B, W, W], all zero for a tweet that has no span
+
+
+class LabelledTweets:
+    """Training rows as windows of words, with the targets that their labels give."""
+
+    def __init__(self, examples: pd.DataFrame, labels: Sequence[str], *, shifted: bool) -> None:
+        tweets = [Tweet.cut(text) for text in examples.text]
+        found = [locate(*pair) for pair in zip(tweets, examples.selected_text, strict=True)]
+        self.has_span = np.array([place is not None for place in found])
+        self.ranges = np.array([place or (0, 1) for place in found])
+        self.tweets = list(map(_window_around, tweets, self.ranges[:, 0]))
+        self.numbers = label_numbers(examples.sentiment, labels)
+        self.one_hot = np.eye(len(labels), dtype=np.float32)
+        self.shifted = shifted
+
+    def targets(self, rows: Ints) -> Targets:
+        tweets = [self.tweets[row] for row in rows]
+        fit = label_fit(tweets, self.ranges[rows], shifted=self.shifted)
+        repaired = fit == fit.max((1, 2), keepdims=True)
+        spans = repaired / repaired.sum((1, 2), keepdims=True, dtype=np.float32)
+        numbers = self.numbers[rows]
+        return Targets(self.one_hot[numbers], numbers, spans * self.has_span[rows, None, None])
+
+
+def _window_around(tweet: Tweet, offset: int) -> Tweet:
+    if len(tweet) <= WINDOW_WORDS:
+        return tweet
+    word = int(np.searchsorted(tweet.ends, offset))
+    return tweet.window(min(max(word - WINDOW_WORDS // 4, 0), len(tweet) - WINDOW_WORDS))
