@@ -40,34 +40,50 @@ def read_examples(
     Line numbers stand in for missing IDs, and "" for missing spans. Rows with no label are left
     out, which is every row if the file need not be `labelled` and has no such column.
     """
+    rows = read_rows(path, columns, encoding, labelled=labelled)
+    examples = rows.reindex(columns=["textID", "text", "sentiment", "selected_text"], fill_value="")
+    unlabelled = examples.index[examples.sentiment == ""]
+    if "sentiment" in rows and len(unlabelled):
+        log.info(f"Skipped {some_rows(unlabelled)} of {path} with no label.")
+    return examples.drop(unlabelled)
+
+
+def read_rows(
+    path: Path,
+    columns: Columns,
+    encoding: str | None = None,
+    *,
+    labelled: bool,
+    option: str = "data.{}_column",
+) -> pd.DataFrame:
+    """Every row, with `sentiment` and `selected_text` only if the file has them.
+
+    `option` is how messages spell the setting that names a column.
+    """
     table = read_table(path, expect=[columns.text or "text", *TEXT_COLUMNS], encoding=encoding)
     find_label = find_column if labelled else optional_column
     text = find_column(
-        table, TEXT_COLUMNS, chosen=columns.text, option="data.text_column", source=path
+        table, TEXT_COLUMNS, chosen=columns.text, option=option.format("text"), source=path
     )
     label = find_label(
-        table, LABEL_COLUMNS, chosen=columns.label, option="data.label_column", source=path
+        table, LABEL_COLUMNS, chosen=columns.label, option=option.format("label"), source=path
     )
     span = optional_column(
-        table, SPAN_COLUMNS, chosen=columns.span, option="data.span_column", source=path
+        table, SPAN_COLUMNS, chosen=columns.span, option=option.format("span"), source=path
     )
     ids = optional_column(
-        table, ID_COLUMNS, chosen=columns.id, option="data.id_column", source=path
+        table, ID_COLUMNS, chosen=columns.id, option=option.format("id"), source=path
     )
     check_lengths(table[text].items(), f"{path}, line")
-    examples = pd.DataFrame(
-        {
-            "textID": table[ids] if ids else table.index.astype(str),
-            "text": table[text],
-            "sentiment": table[label].map(clean_label) if label else "",
-            "selected_text": table[span] if span else "",
-        },
+    rows = pd.DataFrame(
+        {"textID": table[ids] if ids else table.index.astype(str), "text": table[text]},
         index=table.index,
     )
-    unlabelled = examples.index[examples.sentiment == ""]
-    if label and len(unlabelled):
-        log.info(f"Skipped {some_rows(unlabelled)} of {path} with no label.")
-    return examples.drop(unlabelled)
+    if label:
+        rows["sentiment"] = table[label].map(clean_label)
+    if span:
+        rows["selected_text"] = table[span]
+    return rows
 
 
 def check_spans(examples: pd.DataFrame, path: Path) -> None:
