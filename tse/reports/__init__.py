@@ -1,0 +1,1 @@
+"""Comparisons and reports, made from what runs have saved."""
