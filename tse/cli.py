@@ -58,6 +58,40 @@ def _parser() -> argparse.ArgumentParser:
     score = command("score", "Score predictions against labels.", as_json, files)
     score.add_argument("gold", type=Path, metavar="GOLD")
     score.add_argument("predictions", type=Path, metavar="PREDICTIONS")
+
+    cv = command("cv", "Pool folds, with intervals and paired differences.", as_json)
+    cv.add_argument("paths", type=Path, nargs="+", metavar="RUN", help="or a sweep's folder")
+    cv.add_argument(
+        "-o", "--output", dest="target", type=Path, metavar="FILE", help="write the pooled rows"
+    )
+
+    page = argparse.ArgumentParser(add_help=False)
+    page.add_argument(
+        "-o",
+        "--output",
+        dest="target",
+        type=Path,
+        metavar="FILE",
+        default=Path("report.html"),
+        help="default: report.html",
+    )
+    reports = command("report", "Write an HTML report on a data file, a run or several runs.")
+    kinds = reports.add_subparsers(dest="kind", required=True, metavar="KIND")
+
+    def report(name: str, summary: str, *more: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        return kinds.add_parser(name, help=summary, description=summary, parents=[page, *more])
+
+    data = report("data", "Labels, lengths, common words and flaws of a file of tweets.", files)
+    data.add_argument("source", type=Path, metavar="FILE")
+    for column in ("text", "label", "span"):
+        data.add_argument(f"--{column}-column", metavar="NAME")
+    data.add_argument(
+        "--mask", type=Path, metavar="IMAGE", help="word clouds fill what isn't white or clear"
+    )
+    run = report("run", "A run's scores, and a browser for its errors.")
+    run.add_argument("folder", type=Path, metavar="RUN")
+    compare = report("compare", "Runs ranked, and the score against each swept setting.")
+    compare.add_argument("paths", type=Path, nargs="+", metavar="RUN", help="or a sweep's folder")
     return parser
 
 

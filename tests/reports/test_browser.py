@@ -1,0 +1,94 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from tse.data.corpus import SAMPLE
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+if not CHROMIUM:
+    pytest.skip("needs chromium on PATH", allow_module_level=True)
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+MARKUP = '</script><script>document.title="ran"</script><img src=x onerror="alert(1)"><!--'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a report on a phone. It must fit, log no error and fetch nothing else."""
+    page, noticed = browser.new_page(viewport={"width": 360, "height": 740}), []
+    page.on("request", lambda request: request.is_navigation_request() or noticed.append(request))
+    for event in ("pageerror", "console", "dialog"):
+        page.on(event, lambda each: noticed.append(each))
+
+    def go(path):
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        return page
+
+    yield go
+    page.close()
+    assert not noticed
+
+
+@pytest.fixture
+def errors(visit, report, write_run, sample):
+    """The report of a run with 50 wrong labels, among them some awkward tweets."""
+    rows = sample[:100].assign(start=0, end=sample.text.str.len())
+    rows.iloc[:4] = pd.DataFrame(
+        [
+            ("a", MARKUP, "negative", "<script>", 0, 9),
+            ("b", "😀😀 one two three four", "positive", "one two", 7, 16),
+            ("c", "home now      truly glad today", "positive", "ruly", 20, 24),
+            ("d", "", "neutral", "", 0, 0),
+        ]
+    )
+    return visit(report("run", write_run(rows=rows, wrong=50, spans=True, shifted=True)))
+
+
+def test_search_finds_a_tweet_whose_script_stays_text(errors):
+    errors.get_by_label("Search").fill("ALERT(1)")
+    expect(errors.locator(".tweet")).to_have_text([MARKUP])
+    expect(errors.locator(".tweets script, img")).to_have_count(0)
+    assert errors.title() == "bilstm_crf · tse"
+
+    errors.get_by_label("Search").fill("nothing says this")
+    expect(errors.get_by_role("status")).to_have_text("No tweets match")
+
+
+def test_spans_are_drawn_where_they_lie(errors):
+    errors.get_by_label("Search").fill("😀😀")
+    assert "".join(errors.locator(".tweet mark").all_text_contents()) == "one two"
+    assert "".join(errors.locator(".tweet u").all_text_contents()) == "two three"
+
+    errors.get_by_label("Search").fill("now truly")
+    expect(errors.locator(".tweet mark")).to_have_text("glad")
+
+
+def test_filters_and_pages(errors):
+    status = errors.get_by_role("status")
+    errors.get_by_label("Show").select_option("wrong label")
+    errors.get_by_role("button", name="Next").click()
+    expect(status).to_have_text("21–40 of 50")
+    expect(errors.locator(".tweet")).to_have_count(20)
+
+    cell = errors.locator("a[data-truth='0'][data-guess='1']")
+    cell.click()
+    expect(status).to_contain_text(f"of {cell.locator('b').text_content()}")
+
+    errors.get_by_role("link", name="Unknown words").click()
+    expect(status).to_have_text("1–20 of 25")
+
+
+def test_the_other_reports_fit_a_phone(visit, report, write_run):
+    expect(visit(report("data", SAMPLE)).locator(".cloud")).to_have_count(3)
+    for size in (1000, 5000):
+        folder = write_run(str(size), features={"name": "tfidf", "max_words": size})
+    expect(visit(report("compare", folder.parent)).locator(".chart")).to_have_count(1)

@@ -1,0 +1,119 @@
+"""`tse report`: one self-contained HTML page on a data file, a run or several runs."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from tse.data.corpus import MAX_LABELS
+from tse.data.examples import Columns, read_rows
+from tse.errors import InputError
+from tse.files import written_whole
+from tse.reports.clouds import read_mask, speech_bubble
+from tse.reports.compare_report import compare_report
+from tse.reports.data_report import data_report
+from tse.reports.intervals import Interval
+from tse.reports.page import decimal, duration
+from tse.reports.ranking import Ranking
+from tse.reports.run_report import run_report
+from tse.reports.runs import find_runs
+
+
+def run(*, kind: str, target: Path, **options: Any) -> None:
+    inputs = [each for each in options.values() if isinstance(each, Path) and each.exists()]
+    if target.exists() and any(map(target.samefile, inputs)):
+        raise InputError(f"{target} is an input. Choose another name for the output.")
+    # Which also keeps a report from replacing one of a run's own files.
+    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        raise InputError(f"Can't write {target}: -o needs a file name that ends in .html.")
+    page = _PAGES[kind](**options)
+    try:
+        with written_whole(target) as draft:
+            draft.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"Can't write {target}: {error.strerror}.") from error
+    print(f"Wrote {target}.")
+
+
+def _data(
+    source: Path,
+    text_column: str | None,
+    label_column: str | None,
+    span_column: str | None,
+    encoding: str | None,
+    mask: Path | None,
+) -> str:
+    shape = read_mask(mask) if mask else speech_bubble()
+    columns = Columns(text_column, label_column, span_column)
+    rows = read_rows(source, columns, encoding, labelled=False, option="--{}-column")
+    if rows.empty:
+        raise InputError(f"{source} has a header but no rows.")
+    if "sentiment" not in rows:
+        _warn(f"{source} has no label column. If it has another name, give --label-column.")
+    elif (labels := len(set(rows.sentiment) - {""})) > MAX_LABELS:
+        raise InputError(
+            f"{source} has {labels:,} different labels, and the limit is {MAX_LABELS}. "
+            "Is --label-column right?"
+        )
+    return data_report(source.name, rows, shape)
+
+
+def _run(folder: Path) -> str:
+    runs, _ = find_runs([folder])
+    if len(runs) > 1:
+        raise InputError(
+            f"{folder} holds {len(runs)} runs. Name one, such as {runs[0].folder}, "
+            "or use `tse report compare`."
+        )
+    return run_report(runs[0])
+
+
+def _compare(paths: list[Path]) -> str:
+    runs, unfinished = find_runs(paths)
+    ranking = Ranking(runs)
+    _show(ranking)
+    warnings = ranking.warnings() + [
+        f"Left out {each}, which is unfinished." for each in unfinished
+    ]
+    for warning in warnings:
+        _warn(warning)
+    return compare_report(ranking, warnings)
+
+
+_PAGES: dict[str, Callable[..., str]] = {"data": _data, "run": _run, "compare": _compare}
+
+
+def _show(ranking: Ranking) -> None:
+    rows = [
+        {
+            "#": str(rank),
+            "Recipe": each.name,
+            "Val Jaccard": _with_interval(each.intervals.get("jaccard")),
+            "Val accuracy": _with_interval(each.intervals["accuracy"]),
+            "Test": decimal(test, 4) if (test := each.mean("test/accuracy")) is not None else "",
+            "Time": duration(each.mean("train_seconds") or 0),
+            "Folds": str(len(each.runs)) if len(each.runs) > 1 else "",
+            "Split": str(ranking.split_number(each)) if len(ranking.splits) > 1 else "",
+            "Vectors": each.used("vectors"),
+        }
+        for rank, each in enumerate(ranking.recipes, 1)
+    ]
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    columns = (Column(name, overflow="fold") for name in names)
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(row[name] for name in names))
+    # A file or a pipe gets one line per recipe, however long.
+    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 10_000).print(table)
+    print(f"Ranked by validation {ranking.title}, with 95% intervals. Test is accuracy.")
+
+
+def _with_interval(score: Interval | None) -> str:
+    return f"{score.mean:.4f} ±{(score.high - score.low) / 2:.4f}" if score else ""
+
+
+def _warn(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -1,0 +1,59 @@
+"""Where labelled spans lie in their tweets, as written and as people should see them."""
+
+import numpy as np
+import pandas as pd
+
+from tse.arrays import Ints
+from tse.inputs.base import batches_by_length
+from tse.text.align import label_fit, locate
+from tse.text.words import WINDOW_WORDS, Tweet
+
+_TWEETS_AT_ONCE = 8192
+_COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
+
+
+def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
+    """The ranges of `selected_text`, where `start` and `end` undo the shift if there is one.
+
+    A span that is empty, or isn't in its tweet, lies from 0 to 0.
+    """
+    parts = [
+        rows[first : first + _TWEETS_AT_ONCE] for first in range(0, len(rows), _TWEETS_AT_ONCE)
+    ]
+    marks = np.concatenate([_marks(part, shifted) for part in parts])
+    return pd.DataFrame(marks, rows.index, _COLUMNS).astype({"cuts_word": bool})
+
+
+def _marks(rows: pd.DataFrame, shifted: bool) -> Ints:
+    marks = np.zeros((len(rows), len(_COLUMNS)), np.int64)
+    displaced: dict[int, Tweet] = {}
+    for row, (text, span) in enumerate(zip(rows.text, rows.selected_text, strict=True)):
+        if not (span := span.strip()):
+            continue
+        if span == text.strip():  # as many are, which saves cutting them into words
+            start = text.index(span)
+            marks[row, :4] = (start, start + len(span)) * 2
+        elif found := locate(tweet := Tweet.cut(text), span):
+            cuts_word = found[0] not in tweet.starts or found[1] not in tweet.ends
+            marks[row] = (*found, *found, cuts_word)
+            # Only surplus spaces displace a span, and the competition has no long posts.
+            if shifted and "  " in f" {text}" and len(tweet) <= WINDOW_WORDS:
+                displaced[row] = tweet
+    places = list(displaced)
+    marks[places, 2:4] = _repaired(list(displaced.values()), marks[places, :2])
+    return marks
+
+
+def _repaired(tweets: list[Tweet], written: Ints) -> Ints:
+    repaired = written.copy()
+    for batch in batches_by_length(np.array([len(tweet) for tweet in tweets])):
+        fit = label_fit([tweets[row] for row in batch], written[batch], shifted=True)
+        firsts, lasts = np.divmod(fit.reshape(len(batch), -1).argmax(1), fit.shape[2])
+        for row, first, last in zip(batch, firsts, lasts, strict=True):
+            repaired[row] = tweets[row].starts[first], tweets[row].ends[last]
+    return repaired
+
+
+def word_counts(texts: "pd.Series[str]") -> "pd.Series[int]":
+    """Lengths in the metric's words, which are what lies between spaces."""
+    return pd.Series([len(text.split()) for text in texts], texts.index, dtype=int)

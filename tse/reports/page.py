@@ -1,0 +1,53 @@
+"""Filling the templates, which share one look and escape everything put into them."""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle
+
+import jinja2
+
+from tse.text.labels import NEUTRAL
+
+# Numbers of the stylesheet's colours, none of which is red or green.
+_SENTIMENT_COLOURS = {"positive": 0, "negative": 1, NEUTRAL: 5}
+_COLOURS = 6
+_ABSENT = "–"
+
+
+def render(template: str, **context: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("tse.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters |= {
+        "thousands": "{:,.0f}".format,
+        "percent": percent,
+        "decimal": decimal,
+        "duration": duration,
+    }
+    return environment.get_template(template).render(context)
+
+
+def label_colours(labels: Sequence[str]) -> dict[str, int]:
+    """The usual sentiments keep their colours in every report. Other labels take the rest."""
+    usual = {label: _SENTIMENT_COLOURS[label] for label in labels if label in _SENTIMENT_COLOURS}
+    free = cycle(colour for colour in range(_COLOURS) if colour not in usual.values())
+    return {label: usual[label] if label in usual else next(free) for label in labels}
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return _ABSENT if share is None or math.isnan(share) else f"{share:.{digits}%}"
+
+
+def decimal(score: float | None, digits: int = 3) -> str:
+    return _ABSENT if score is None or math.isnan(score) else f"{score:.{digits}f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

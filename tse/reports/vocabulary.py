@@ -1,0 +1,54 @@
+"""The words that a set of tweets is about."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from math import log, sqrt
+
+import regex
+
+from tse.text.normalise import normalise
+from tse.text.words import split_words
+
+# Library lists drop words that carry sentiment, such as "not", "cry" and "please".
+_FUNCTION_WORDS = """
+a about after again all also am an and any are as at be because been before being but by can
+could did do does doing for from get got had has have having he he's her here him his how i i'd
+i'll i'm i've if im in into is it it's its just me more my now of off on one only or our out over
+rt she she's so some than that that's thats the their them then there there's these they they're
+this those to too u up ur us was we we're were what when where which who will with would you you're
+your http @user
+"""
+_STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{RI}")
+# Not a number, an emoticon or a lone letter of the Latin alphabet.
+_CONTENT = regex.compile(r"(?![a-z]$)\d*\p{L}")
+
+
+def count_words(texts: Iterable[str]) -> Counter[str]:
+    """How often each content word or emoji is used."""
+    spellings = Counter(chain.from_iterable(map(split_words, texts)))
+    counts: Counter[str] = Counter()
+    for spelling, count in spellings.items():
+        if _EMOJI.match(spelling):
+            counts[spelling] += count
+        elif _is_content(word := normalise(spelling).strip("'*_")):
+            counts[word] += count
+    return counts
+
+
+def telling_words(own: Counter[str], everyone: Counter[str], limit: int) -> list[str]:
+    """The words that most set one label's tweets apart, by the z-score of their log ratio."""
+    own_total, other_total = own.total(), everyone.total() - own.total()
+    if not own_total or not other_total:
+        return []
+
+    def score(word: str) -> float:
+        here, elsewhere = own[word] + 1, everyone[word] - own[word] + 1
+        return log(here / own_total * other_total / elsewhere) / sqrt(1 / here + 1 / elsewhere)
+
+    return [word for word in sorted(own, key=score, reverse=True)[:limit] if score(word) > 0]
+
+
+def _is_content(word: str) -> bool:
+    return word not in _STOP_WORDS and bool(_CONTENT.match(word))
