@@ -92,6 +92,10 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("folder", type=Path, metavar="RUN")
     compare = report("compare", "Runs ranked, and the score against each swept setting.")
     compare.add_argument("paths", type=Path, nargs="+", metavar="RUN", help="or a sweep's folder")
+
+    dashboard = command("dashboard", "Save a W&B workspace laid out for tse's runs.")
+    dashboard.add_argument("entity", metavar="ENTITY", help="your W&B user or team")
+    dashboard.add_argument("--project", default="tse", metavar="NAME", help="(default: tse)")
     return parser
 
 

@@ -11,6 +11,10 @@ class InputError(ValueError):
     """A file, column or setting that the user can put right. The message names it."""
 
 
+class Unworkable(InputError):
+    """Settings that can't work together. A sweep skips the job and carries on."""
+
+
 @contextmanager
 def short_errors() -> Iterator[None]:
     """End a command with one message and the usual status. Bugs keep their traceback."""

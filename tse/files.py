@@ -1,10 +1,16 @@
-"""Writing files and folders so that they appear whole or not at all."""
+"""Where tse keeps files, and writing them so that they appear whole or not at all."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("TSE_CACHE_DIR") or platformdirs.user_cache_dir("tse")) / name
 
 
 @contextmanager
@@ -22,3 +28,9 @@ def written_whole(target: Path) -> Iterator[Path]:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def discard_drafts(folder: Path) -> None:
+    """Delete the unfinished files that a killed process left."""
+    for draft in folder.glob(".part-*"):
+        draft.unlink()

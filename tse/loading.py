@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from tse.errors import InputError
-from tse.inference.card import model_folder
+from tse.inference.card import ModelCard, model_folder
 from tse.inference.predictor import Model, Predictor
 
 
@@ -12,14 +12,19 @@ def load(*models: str | PathLike[str], device: str = "cpu") -> Predictor:
     """A predictor from a run's or a model's folder. Several folders make an ensemble."""
     if not models:
         raise InputError("Name a model: a folder that `python -m tse.train` wrote.")
-    folders = [model_folder(Path(model).expanduser()) for model in models]
-    return Predictor([_open(folder, device) for folder in folders])
+    return Predictor([open_model(model, device) for model in models])
 
 
-def _open(folder: Path, device: str) -> Model:
-    from tse.models.runtime import TorchModel
-
+def open_model(path: str | PathLike[str], device: str = "cpu") -> Model:
+    """One model, importing only the runtime that it needs."""
+    folder = model_folder(Path(path).expanduser())
     try:
+        if ModelCard.load(folder).runtime == "sklearn":
+            from tse.baselines.model import BaselineModel
+
+            return BaselineModel.load(folder)
+        from tse.models.runtime import TorchModel
+
         return TorchModel.load(folder, device)
     except InputError:
         raise

@@ -12,9 +12,8 @@ folds: null  # a textID,fold file. null: stratified folds
 fold: 0  # the one to validate on
 n_folds: 5
 seed: 0  # of the folds, so that runs with different training seeds share them
+resplit: false  # pool the training and test files, and hold out 1/n_folds as the test set
 
 # Whether spans are displaced as the competition's are. null: never for data.train, and
 # judged from the spans for data.dir
 shifted: null
-
-batch_size: 64  # per device

@@ -1,4 +1,8 @@
 # @package _global_
+defaults:
+  - /recipe: default
+  - _self_
+
 model:
   name: roberta_span
   backbone: deepset/roberta-base-squad2  # any hub encoder or folder with a fast tokenizer
@@ -9,10 +13,8 @@ model:
   head_rate_scale: 15  # the new heads learn this much faster
   temperature: 0.8
 
-data:
-  batch_size: 32
-
 optimizer:
+  batch_size: 32
   lr: 6e-5
   warmup: 0.06
   epochs: 2

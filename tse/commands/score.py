@@ -20,14 +20,9 @@ def run(*, gold: Path, predictions: Path, as_json: bool, encoding: str | None) -
     answers = _read(
         predictions, ["tse_label", "label"], ["tse_span", "span", "selected_text"], encoding
     )
-    for problem, ids in (
-        (f"{predictions} lacks", truth.index.difference(answers.index, sort=False)),
-        (f"{gold} lacks", answers.index.difference(truth.index, sort=False)),
-    ):
-        if len(ids):
-            raise InputError(
-                f"{problem} {_some_ids(ids)}: each must be in both files, none missing."
-            )
+    for path, own, other in ((predictions, answers, truth), (gold, truth, answers)):
+        if len(ids := other.index.difference(own.index, sort=False)):
+            raise InputError(f"{path} is missing {_some_ids(ids)} that the other file has.")
     answers = answers.loc[truth.index]
 
     table = pd.DataFrame(index=truth.index)

@@ -1,9 +1,9 @@
 """The tweets of one run: found, checked and split."""
 
-import hashlib
 import logging
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -37,18 +37,15 @@ class Corpus:
     shifted: bool  # whether its spans are displaced as the competition's are
 
     @property
-    def has_spans(self) -> bool:
-        return bool((self.train.selected_text.str.strip() != "").any())
-
-    @property
     def name(self) -> str:
         return "sample" if self.source == SAMPLE else str(self.source)
 
-    @property
-    def split_digest(self) -> str:
-        """Equal for two runs exactly when they train and validate on the same tweets."""
-        halves = kaggle.digest(self.train.text) + kaggle.digest(self.validation.text)
-        return hashlib.sha256(halves.encode()).hexdigest()[:12]
+    @cached_property
+    def fingerprint(self) -> dict[str, str]:
+        """Digests that are equal for runs on the same tweets, and for runs on the same split."""
+        halves = [kaggle.digest(self.train.text), kaggle.digest(self.validation.text)]
+        tweets = (text for text in (*self.train.text, *self.validation.text) if text.strip())
+        return {"data": kaggle.digest(tweets), "split": kaggle.digest(halves)}
 
 
 def load_corpus(
@@ -66,6 +63,7 @@ def load_corpus(
     n_folds: int = 5,
     seed: int = 0,
     shifted: bool | None = None,
+    resplit: bool = False,
 ) -> Corpus:
     """The arguments are the `data.*` keys, which conf/data/default.yaml explains."""
     source = Path(train) if train else _competition_file(dir)
@@ -88,8 +86,19 @@ def load_corpus(
     else:
         test_examples = examples[:0]
 
+    public = source == SAMPLE or kaggle.is_public(examples.text)
+
     if n_folds < 2:
         raise InputError("data.n_folds must be at least 2.")
+    if resplit:
+        if folds:
+            raise InputError("data.resplit makes its own split, so it can't use data.folds.")
+        public = public and (test_examples.empty or kaggle.is_public(test_examples.text))
+        # The test file's lines are numbered on from the training file's.
+        later = test_examples.set_axis(test_examples.index + examples.index.max())
+        pooled = pd.concat([examples, later])
+        held_out = stratified_folds(pooled, n_folds, seed) == 0
+        examples, test_examples = pooled[~held_out], pooled[held_out]
     numbers = (
         read_folds(Path(folds), examples) if folds else stratified_folds(examples, n_folds, seed)
     )
@@ -109,8 +118,8 @@ def load_corpus(
         test=test_examples,
         labels=labels,
         source=source,
-        public=source == SAMPLE or kaggle.is_public(examples.text),
-        shifted=(not train and _looks_shifted(training)) if shifted is None else shifted,
+        public=public,
+        shifted=(not train and looks_shifted(training)) if shifted is None else shifted,
     )
 
 
@@ -123,7 +132,7 @@ def _competition_file(asked: str | None) -> Path:
     return downloaded / "train.csv" if downloaded else SAMPLE
 
 
-def _looks_shifted(examples: pd.DataFrame) -> bool:
+def looks_shifted(examples: pd.DataFrame) -> bool:
     """Users also keep their own train.csv in the data folder, so let the spans decide."""
     telling = examples[
         examples.text.str.contains("  ") & (examples.selected_text.str.strip() != "")

@@ -11,9 +11,14 @@ from tse.data.tables import read_table
 from tse.errors import InputError
 
 
+def sameness(text: str) -> str:
+    """Equal for copies of a tweet."""
+    return " ".join(text.lower().split())
+
+
 def stratified_folds(examples: pd.DataFrame, count: int, seed: int) -> Ints:
     """Folds with equal shares of each label. Copies of a tweet, such as retweets, stay together."""
-    groups, _ = pd.factorize(examples.text.str.lower().str.split().str.join(" "))
+    groups, _ = pd.factorize(examples.text.map(sameness))
     labels = examples.sentiment.to_numpy()[np.unique(groups, return_index=True)[1]]
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     dealt = shuffled[np.argsort(labels[shuffled], kind="stable")]

@@ -6,8 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 COMPETITION = "tweet-sentiment-extraction"
-# Of the competition's train.csv, and of the 24,481 rows of it behind docs/results.md.
-_DIGESTS = {"8b5b5593396f3f223926cab198256026", "2fd0dd89ee9095c2aa10c363ea53f3ed"}
+# Of the competition's train.csv and test.csv, and of the rows behind docs/results.md.
+_DIGESTS = {
+    "8b5b5593396f3f223926cab198256026",
+    "2fd0dd89ee9095c2aa10c363ea53f3ed",
+    "0a0d8bc51512833c4746d968b00c71cf",
+}
 
 log = logging.getLogger("tse")
 

@@ -28,28 +28,33 @@ ENCODING_OPTION = "--encoding (data.encoding in training)"
 NO_SEPARATOR = "\ud800"  # Never in decoded text, so a file of one column keeps its commas.
 SEPARATORS = (NO_SEPARATOR, ",", "\t", ";", "|")
 BADLY_QUOTED = re.compile(r'"(?!(?:[^"]|"")*+"\Z)')
-FORMULA = re.compile(r"(?![+-][\d.,]+(?:[eE][+-]?\d+)?\Z)\s*[=+\-@]")  # But not a signed number.
+# Not a signed number. Apostrophes may lead, so that adding one more can always be undone.
+FORMULA = re.compile(r"'*(?![+-][\d.,]+(?:[eE][+-]?\d+)?\Z)\s*[=+\-@]")
+OWN_COLUMNS = {"label", "confidence"}  # A table with both holds tse's predictions.
 
 
 def read_table(path: Path, *, expect: Collection[str], encoding: str | None = None) -> pd.DataFrame:
     """Read delimited text (perhaps gzipped) or an .xlsx as untouched strings, indexed by line.
 
-    The header should hold at least one name from `expect`, which tells it from a title.
+    The header should hold at least one name from `expect`, which tells it from a title. In
+    tse's own predictions, the apostrophes that `write_table` added are taken off again.
     """
-    try:
-        content = path.read_bytes()
-        if path.suffix.lower() == ".gz":
-            content = gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Can't read {path}: {reason}.") from error
+    content = _read_bytes(path)
     if path.suffix.lower() == ".xlsx":
         rows = _sheet_rows(content, expect, path)
     else:
         rows = _text_rows(_decode(content, encoding, path), expect, path)
     if not rows:
         raise InputError(f"{path} is empty, or has no header in its first {HEADER_LINES} lines.")
-    return _as_table(rows, path)
+    table = _as_table(rows, path)
+    if OWN_COLUMNS.issubset(name.removeprefix("tse_") for name in table.columns):
+        return table.map(_restored)
+    return table
+
+
+def read_lines(path: Path) -> list[str]:
+    """A text file's lines. `str.splitlines` would also cut at characters that tweets contain."""
+    return re.split(r"\r\n?|\n", _decode(_read_bytes(path), None, path))
 
 
 def write_table(table: pd.DataFrame, path: Path, *, raw: bool = False) -> None:
@@ -77,8 +82,21 @@ def separator_for(path: Path) -> str:
     return separator
 
 
+def _read_bytes(path: Path) -> bytes:
+    try:
+        content = path.expanduser().read_bytes()
+        return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Can't read {path}: {reason}.") from error
+
+
 def _defused(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def _restored(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _decode(content: bytes, encoding: str | None, path: Path) -> str:

@@ -4,7 +4,6 @@ import codecs
 import hashlib
 import json
 import logging
-import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,11 +14,10 @@ from zipfile import BadZipFile, ZipFile
 
 import huggingface_hub as hub
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from tse.errors import InputError
-from tse.files import written_whole
+from tse.files import cache_folder, written_whole
 
 HUB_REPO = "stanfordnlp/glove"
 HUB_TIMEOUT_SECONDS = 3
@@ -44,11 +42,16 @@ class WordVectors:
     words: list[str]
     matrix: NDArray[np.float32]  # [word, dimension]
 
+    def table(self, vocabulary: list[str]) -> NDArray[np.float32]:
+        """These words' vectors, after a row of zeros for padding."""
+        rows = {word: row for row, word in enumerate(self.words)}
+        return np.pad(self.matrix[[rows[word] for word in vocabulary]], [(1, 0), (0, 0)])
+
 
 def load_vectors(source: str) -> WordVectors:
     """Load a file in GloVe's text format, or one of the names in `ARCHIVES`."""
     name = Path(source).name.removesuffix(".txt")
-    cache = Path(os.environ.get("TSE_CACHE_DIR") or platformdirs.user_cache_dir("tse")) / "vectors"
+    cache = cache_folder("vectors")
     file = _local_file(source, cache)
     key = name if file is None else f"{name}-{_fingerprint(file)}"
     words_file, matrix_file = cache / f"{key}.json", cache / f"{key}.npy"

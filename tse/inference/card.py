@@ -17,8 +17,10 @@ class ModelCard:
     labels: list[str]
     finds_spans: bool
     shifted: bool  # whether it learned from the competition's displaced labels
-    temperature: float  # divides the span logits
-    settings: dict[str, Any]  # the network's constructor arguments
+    trained_on: dict[str, str]  # digests of the data and its split, which reveal no tweet
+    settings: dict[str, Any]  # what its runtime needs to build it
+    temperature: float = 1.0  # divides the span logits
+    runtime: str = "torch"
 
     def save(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}

@@ -21,7 +21,9 @@ class Model(Protocol):
     """A network in any runtime."""
 
     card: ModelCard
-    featuriser: Featuriser
+
+    @property
+    def featuriser(self) -> Featuriser: ...
 
     def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:
         """Those of the labels [B, L] and, if it finds spans, of the spans [B, L, W, W]."""
@@ -95,7 +97,7 @@ class Predictor:
         self, texts: str | Iterable[str], sentiments: Iterable[str] | None = None
     ) -> list[Prediction]:
         """A prediction per text. Given `sentiments`, those are the labels that spans explain."""
-        texts = [texts] if isinstance(texts, str) else list(texts)
+        texts = [texts] if isinstance(texts, str) else list(map(_as_text, texts))
         given = None if sentiments is None else label_numbers(sentiments, self.labels)
         probabilities, spans, _ = self.answer(texts, given)
         numbers = probabilities.argmax(1) if given is None else given
@@ -163,3 +165,9 @@ class Predictor:
             if spans is not None
         ]
         return probabilities, np.mean(tables, axis=0) if tables else None
+
+
+def _as_text(cell: object) -> str:
+    # pandas reads an empty cell as None, NaN or NA.
+    missing = not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+    return "" if missing else str(cell)

@@ -1,6 +1,6 @@
 """Answers set beside their labels, and the scores that follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,8 @@ import pandas as pd
 from tse.arrays import Ints
 from tse.inference.predictor import Answers
 from tse.text.jaccard import jaccard
+from tse.text.normalise import normalise
+from tse.text.words import split_words
 
 
 def prediction_table(
@@ -35,6 +37,12 @@ def prediction_table(
 
 def pieces(texts: "pd.Series[str]", ranges: Ints) -> list[str]:
     return [text[start:end] for text, (start, end) in zip(texts, ranges.tolist(), strict=True)]
+
+
+def unknown_words(texts: Iterable[str], training: Iterable[str]) -> list[int]:
+    """How many of each text's words no training tweet has."""
+    known = {normalise(word) for text in training for word in split_words(text)}
+    return [sum(normalise(word) not in known for word in split_words(text)) for text in texts]
 
 
 def confusion(table: pd.DataFrame, labels: list[str]) -> pd.DataFrame:

@@ -17,6 +17,9 @@ from tse.inputs.words import WordFeaturiser
 from tse.models.layers.embedding import WordEmbedding
 from tse.text.words import Tweet
 
+# Learned word vectors overfit long before the layers above them have finished learning.
+_NGRAM_RATE = 0.4
+
 
 class Scores(NamedTuple):
     labels: Tensor  # [B, L] logits
@@ -50,6 +53,11 @@ class Network(nn.Module, ABC):
     def create(cls, tweets: Sequence[Tweet], **options: Any) -> Self:
         """A network ready to train on these tweets, from the options in its YAML file."""
 
+    @property
+    @abstractmethod
+    def input_layer(self) -> nn.Module:
+        """The layer that gives the embeddings, which adversarial training perturbs."""
+
     def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
         """Each parameter, with its learning rate as a multiple of the optimiser's."""
         return ((parameter, 1.0) for parameter in self.parameters())
@@ -69,10 +77,16 @@ class WordNetwork(Network):
             return cls.build(WordFeaturiser([]), vector_size=0, **options)
         featuriser = WordFeaturiser.fit(tweets, vectors.words)
         network = cls.build(featuriser, vector_size=vectors.matrix.shape[1], **options)
-        rows = {word: row for row, word in enumerate(vectors.words)}
-        kept = vectors.matrix[[rows[word] for word in featuriser.vocabulary]]
-        network.embedding.vectors[1:] = torch.from_numpy(kept)
+        network.embedding.vectors = torch.from_numpy(vectors.table(featuriser.vocabulary))
         return network
+
+    @property
+    def input_layer(self) -> nn.Module:
+        return self.embedding
+
+    def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
+        ngrams = self.embedding.ngrams.weight
+        return ((each, _NGRAM_RATE if each is ngrams else 1.0) for each in self.parameters())
 
 
 def network_type(name: str) -> type[Network]:

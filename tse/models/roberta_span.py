@@ -102,6 +102,10 @@ class RobertaSpan(Network):
         table = start_end_table(self.word_scores(torch.cat([words, context], -1)))
         return Scores(label_scores, self.prior(table, lengths))
 
+    @property
+    def input_layer(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()  # type: ignore[no-any-return]
+
     def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
         top = self.encoder.config.num_hidden_layers
         scales = {weight: self.layer_decay ** (top - depth) for weight, depth in self._depths()}

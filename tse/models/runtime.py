@@ -10,6 +10,7 @@ from safetensors.torch import load_model, save_model
 from tse.arrays import Floats, Ints
 from tse.files import written_whole
 from tse.inference.card import ModelCard
+from tse.inputs.base import Featuriser
 from tse.models.base import Network, network_type
 
 _WEIGHTS = "weights.safetensors"
@@ -20,8 +21,9 @@ class TorchModel:
     card: ModelCard
     network: Network
 
-    def __post_init__(self) -> None:
-        self.featuriser = self.network.featuriser
+    @property
+    def featuriser(self) -> Featuriser:
+        return self.network.featuriser
 
     @torch.no_grad()
     def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:

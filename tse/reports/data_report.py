@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Bools
-from tse.data.corpus import _looks_shifted
+from tse.data.corpus import looks_shifted
 from tse.inference.scoring import pieces
 from tse.reports.charts import Axis, round_step
 from tse.reports.clouds import PlacedWord, lay_out, outline
@@ -51,7 +51,7 @@ def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
         words=word_counts(rows.text),
     )
     in_tweet = [span.strip() in text for span, text in rows[["selected_text", "text"]].to_numpy()]
-    shifted = has_spans and _looks_shifted(rows.loc[in_tweet])
+    shifted = has_spans and looks_shifted(rows.loc[in_tweet])
     rows = rows.join(mark_spans(rows, shifted=shifted))
 
     labelled = rows[rows.sentiment != ""]

@@ -63,6 +63,11 @@ class Tweet:
         return [self.window(first) for first in (*range(0, last, WINDOW_WORDS * 3 // 4), last)]
 
 
+def split_words(text: str) -> list[str]:
+    """The words of `Tweet.cut`, sooner, where their places don't matter."""
+    return _WORD.findall(text)
+
+
 def check_lengths(texts: Iterable[tuple[Hashable, str]], unit: str) -> None:
     """Refuse a text past the limit, naming it by the unit and its number, as in "Line 7"."""
     for number, text in texts:

@@ -1,10 +1,13 @@
 """What a run shows of itself while it trains."""
 
+import sys
 import time
 from typing import Any
 
+import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import TQDMProgressBar
+from torch import Tensor
 
 from tse.training.datamodule import TrainingBatch
 
@@ -54,7 +57,49 @@ class Pace(Callback):
         self._earlier_seconds = state_dict["seconds"]
 
 
+class History(Callback):
+    """Each validation's scores, with the mean training loss since the one before."""
+
+    def __init__(self) -> None:
+        self.records: list[dict[str, float]] = []
+        self._losses: list[Tensor] = []
+
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        self._losses.append(outputs["loss"] * trainer.accumulate_grad_batches)
+
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not self._losses:
+            return
+        logged = trainer.callback_metrics
+        self.records.append(
+            {
+                "step": trainer.global_step,
+                "epoch": trainer.current_epoch,
+                "train/loss": torch.stack(self._losses).mean().item(),
+                **{name: logged[name].item() for name in logged if name.startswith("val/")},
+            }
+        )
+        self._losses = []
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"records": self.records}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.records = state_dict["records"]
+
+
 class ProgressBar(TQDMProgressBar):
+    def __init__(self) -> None:
+        # In a log file, every refresh is kept.
+        super().__init__(refresh_rate=1 if sys.stdout.isatty() else 50)
+
+    def on_train_start(self, *arguments: Any) -> None:
+        super().on_train_start(*arguments)
+        # A run resumed within an epoch never sees that epoch's start, which sets the total.
+        self.on_train_epoch_start(self.trainer)
+
     def get_metrics(self, trainer: Trainer, pl_module: LightningModule) -> dict[str, Any]:
         shown = super().get_metrics(trainer, pl_module)
         return {name: value for name, value in shown.items() if name != "v_num"}

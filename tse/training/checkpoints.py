@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule, Trainer
-from pytorch_lightning.callbacks import Checkpoint
+from pytorch_lightning.callbacks import Checkpoint, ModelCheckpoint
 from pytorch_lightning.plugins import TorchCheckpointIO
 
 from tse.errors import InputError
-from tse.files import written_whole
+from tse.files import discard_drafts, written_whole
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -33,6 +33,26 @@ class WholeCheckpointIO(TorchCheckpointIO):
             return torch.load(path, map_location="cpu", weights_only=True)  # type: ignore[no-any-return]
         except Exception as error:  # a damaged file fails in many ways
             raise InputError(f"The checkpoint {path} is damaged or is not tse's.") from error
+
+
+class BestCheckpoint(ModelCheckpoint):
+    """The weights with the highest score so far, at a fixed path."""
+
+    def __init__(self, path: Path, monitor: str) -> None:
+        super().__init__(
+            path.parent,
+            path.stem,
+            monitor,
+            mode="max",
+            save_weights_only=True,
+            save_on_train_epoch_end=False,
+            enable_version_counter=False,
+        )
+        self.path = path
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        # Lightning forgets the best score if the run's folder has moved, and overwrites the best.
+        super().load_state_dict(state_dict | {"dirpath": self.dirpath})
 
 
 class Stopped(SystemExit):
@@ -57,6 +77,18 @@ class LastCheckpoint(Checkpoint):
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._saved_at = time.monotonic()
         self._handlers = {number: signal.signal(number, self._note) for number in _SIGNALS}
+
+    def on_save_checkpoint(
+        self, trainer: Trainer, pl_module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        checkpoint["stopped_early"] = trainer.should_stop
+
+    def on_load_checkpoint(
+        self, trainer: Trainer, pl_module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        trainer.should_stop = checkpoint["stopped_early"]
+        if trainer.is_global_zero:
+            discard_drafts(self.path.parent)
 
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int

@@ -19,11 +19,11 @@ _IRRELEVANT = (
 )
 
 
-def quieten() -> None:
+def quieten(level: str = "INFO") -> None:
     """Call after importing Lightning, which sets its own log levels."""
     log = logging.getLogger("tse")
     log.handlers, log.propagate = [logging.StreamHandler(sys.stdout)], False
-    log.setLevel(logging.INFO if global_rank() == 0 else logging.ERROR)
+    log.setLevel(level if global_rank() == 0 else "ERROR")
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     for message in _IRRELEVANT:

@@ -15,7 +15,7 @@ from tse.inference.predictor import Reading
 from tse.inputs.base import Featuriser
 from tse.text.labels import label_numbers
 from tse.training.batches import BucketedBatches
-from tse.training.targets import LabelledTweets
+from tse.training.targets import Lessons
 
 _CHUNK_TWEETS = 512
 
@@ -41,7 +41,7 @@ class TweetDataModule(LightningDataModule):
     def __init__(
         self,
         corpus: Corpus,
-        lessons: LabelledTweets,
+        lessons: Lessons,
         featuriser: Featuriser,
         *,
         batch_size: int,
@@ -51,6 +51,7 @@ class TweetDataModule(LightningDataModule):
         self.corpus, self.lessons, self.featuriser = corpus, lessons, featuriser
         self.batch_size, self.seed = batch_size, seed
         self.inputs = featuriser(lessons.tweets)
+        self._position = {"epoch": 0, "served": 0}
 
     def collate(self, rows: Ints) -> TrainingBatch:
         inputs = {name: torch.from_numpy(array) for name, array in self.inputs.batch(rows).items()}
@@ -59,7 +60,7 @@ class TweetDataModule(LightningDataModule):
     def train_dataloader(self) -> BucketedBatches[TrainingBatch]:
         trainer = self.trainer
         assert trainer is not None
-        return BucketedBatches(
+        self._batches = BucketedBatches(
             self.collate,
             self.inputs.lengths,
             batch_size=self.batch_size,
@@ -68,6 +69,15 @@ class TweetDataModule(LightningDataModule):
             rank=trainer.global_rank,
             world_size=trainer.world_size,
         )
+        self._batches.load_state_dict(self._position)
+        return self._batches
+
+    # Lightning would restore the loader itself, but not once the schedule has asked its length.
+    def state_dict(self) -> dict[str, int]:
+        return self._batches.state_dict()
+
+    def load_state_dict(self, state_dict: dict[str, int]) -> None:
+        self._position = state_dict
 
     def val_dataloader(self) -> DataLoader[Chunk]:
         return self.chunks(self.corpus.validation)

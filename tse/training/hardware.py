@@ -14,6 +14,9 @@ from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
 
 from tse.errors import InputError
 
+_PRECISIONS = {None: "32-true", torch.bfloat16: "bf16-mixed", torch.float16: "16-mixed"}
+_SECONDS_TO_EXIT = 30
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -33,12 +36,11 @@ class Hardware:
         insists, present = accelerator in ("gpu", "cuda"), torch.cuda.device_count()
         if insists and not present:
             raise InputError(f"trainer.accelerator={accelerator}, but torch finds no GPU.")
-        if insists or (accelerator == "auto" and gpus and present):
-            mixed = "bf16-mixed" if torch.cuda.is_bf16_supported(False) else "16-mixed"
-            count = devices or min(max(gpus, 1), present)
-            return cls("cuda", count, mixed if precision == "auto" else precision)
-        fastest = "bf16-mixed" if cpu_bf16 and _cpu_has_bf16() else "32-true"
-        return cls("cpu", devices or 1, fastest if precision == "auto" else precision)
+        on_gpu = insists or (accelerator == "auto" and gpus > 0 and present > 0)
+        kind, count = ("cuda", min(max(gpus, 1), present)) if on_gpu else ("cpu", 1)
+        if precision == "auto":
+            precision = _PRECISIONS[mixed_precision_type(kind, cpu_bf16)]
+        return cls(kind, devices or count, str(precision))
 
     @property
     def device_name(self) -> str:
@@ -46,8 +48,12 @@ class Hardware:
         return name if self.devices == 1 else f"{self.devices} x {name}"
 
 
-def _cpu_has_bf16() -> bool:
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+def mixed_precision_type(accelerator: str, cpu_bf16: bool) -> torch.dtype | None:
+    """The type for matrix products, or None for fp32. Emulated bf16 is slower than either."""
+    if accelerator == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    return torch.bfloat16 if cpu_bf16 and torch.cpu.get_capabilities().get("avx512_bf16") else None
 
 
 def global_rank() -> int:
@@ -82,8 +88,10 @@ def local_ranks(count: int, work: Callable[[], object]) -> Iterator[None]:
         torch.set_num_threads(int(shared["OMP_NUM_THREADS"]))
         with patch.dict(os.environ, shared, LOCAL_RANK="0", RANK=str(first)):
             yield
+        for worker in workers:
+            worker.join(_SECONDS_TO_EXIT)
     finally:
-        # Rank 0 has everything that is kept, and the next job of a sweep needs a clean slate.
+        # The next job of a sweep needs a clean slate.
         for worker in workers:
             worker.kill()
             worker.join()

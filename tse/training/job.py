@@ -3,25 +3,21 @@
 import json
 import logging
 import shlex
+import signal
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import torch
-from pytorch_lightning.loggers import Logger
 
 from tse.data.corpus import SAMPLE, Corpus, load_corpus
 from tse.data.tables import write_table
 from tse.data.vectors import VectorsUnavailable, WordVectors, load_vectors
 from tse.files import written_whole
-from tse.inference.card import ModelCard
-from tse.inference.scoring import metrics
+from tse.inference.scoring import metrics, unknown_words
 from tse.models.base import network_type
-from tse.models.runtime import TorchModel
 from tse.training.console import quieten
-from tse.training.fit import Outcome, fit
 from tse.training.hardware import Hardware, global_rank, local_ranks
-from tse.training.targets import LabelledTweets
+from tse.training.learner import Learner, Outcome
+from tse.training.network_learner import NetworkLearner
 from tse.training.tracking import log_results, sync_command, tracked
 
 DEFAULT_VECTORS = "glove.6B.50d"
@@ -30,37 +26,44 @@ log = logging.getLogger("tse")
 
 
 class Job:
-    """Construction finds and checks all that the job needs, and writes nothing."""
+    """Construction finds and checks all that the job needs, and leaves its folder untouched."""
+
+    learner: Learner
 
     def __init__(self, config: dict[str, Any], folder: Path) -> None:
-        self.config, self.folder = config, folder
+        self.config, self.folder, self.kind = config, folder, config["model"]["name"]
         self.stand_ins: list[str] = []
-        self.hardware = self._choose_hardware()
-        self.corpus = self._load_corpus()
-        self.lessons = LabelledTweets(
-            self.corpus.train, self.corpus.labels, shifted=self.corpus.shifted
-        )
-        self.vectors = self._load_vectors()
-        self.model = self._create_model()
+        if features := config.get("features"):
+            # Here, so that networks don't wait for scikit-learn's import.
+            from tse.training.baseline_learner import BaselineLearner, check_pairing
+
+            check_pairing(self.kind, features)
+            self.hardware = Hardware("cpu", 1, "32-true")
+            self.corpus = self._load_corpus()
+            self.vectors = self._load_vectors() if "glove" in features["name"] else None
+            self.learner = BaselineLearner(config, self.corpus, self.vectors)
+        else:
+            self.hardware = self._choose_hardware()
+            self.corpus = self._load_corpus()
+            self.vectors = None if config["init"] else self._load_vectors()
+            self.learner = NetworkLearner(config, self.corpus, self.vectors, self.hardware)
 
     def run(self) -> dict[str, Any]:
         """Train, fill the run's folder, and return what metrics.json holds."""
+        corpus, hardware = self.corpus, self.hardware
         log.info(
-            f"Training {self.model.card.kind} on {len(self.corpus.train):,} tweets "
-            f"({self.hardware.device_name}, {self.hardware.precision}), "
-            f"validating on {len(self.corpus.validation):,}."
+            f"Training {self.kind} on {len(corpus.train):,} tweets ({hardware.device_name}, "
+            f"{hardware.precision}), validating on {len(corpus.validation):,}."
         )
-        with local_ranks(self.hardware.devices, partial(_assist, self.config, self.folder)):
+        with local_ranks(hardware.devices, partial(_assist, self.config, self.folder)):
             if global_rank() > 0:
-                return self._results(self._fit(None))
+                return self._results(self.learner.fit(self.folder, None))
             with tracked(self.config, self.folder) as logger:
-                outcome = self._fit(logger)
+                outcome = self.learner.fit(self.folder, logger)
                 results = self._results(outcome)
                 self._save(outcome, results)
-                with_tweets = self.corpus.public or self.config["logger"].get("upload_tweets")
-                log_results(
-                    logger, results, outcome.validation, self.corpus.labels, with_tweets=with_tweets
-                )
+                with_tweets = corpus.public or self.config["logger"].get("upload_tweets")
+                log_results(logger, results, outcome.validation, corpus.labels, with_tweets)
                 self._summarise(results, sync_command(logger))
         return results
 
@@ -72,61 +75,38 @@ class Job:
         options = self.config["trainer"]
         hardware = Hardware.choose(
             **{name: options[name] for name in ("gpus", "accelerator", "devices", "precision")},
-            cpu_bf16=network_type(self.config["model"]["name"]).gains_from_cpu_bf16,
+            cpu_bf16=network_type(self.kind).gains_from_cpu_bf16,
         )
         if options["gpus"] and options["accelerator"] == "auto" and hardware.accelerator == "cpu":
             self._stand_in(
                 "the CPU (no GPU)",
-                f"No GPU, so training on the CPU in {hardware.precision}. A GPU needs a CUDA build "
-                "of torch; trainer.accelerator=gpu insists on one.",
+                "No GPU, so training on the CPU. A GPU needs a CUDA build of torch.",
             )
         return hardware
 
     def _load_corpus(self) -> Corpus:
-        options = {key: value for key, value in self.config["data"].items() if key != "batch_size"}
-        corpus = load_corpus(**options)
+        corpus = load_corpus(**self.config["data"])
         if corpus.source == SAMPLE:
             self._stand_in(
                 "the bundled sample (no Kaggle data)",
-                "No Kaggle data, so using the small bundled sample of model-labelled tweets. For "
-                "the real ones, put train.csv in ./data or set KAGGLE_API_TOKEN.",
+                "No Kaggle data, so using the bundled model-labelled sample. For real tweets, put "
+                "Kaggle's train.csv in ./data or set KAGGLE_API_TOKEN.",
             )
         return corpus
 
     def _load_vectors(self) -> WordVectors | None:
         source = self.config["model"].get("vectors")
         if source != "auto":
-            return load_vectors(source) if source else None
+            return load_vectors(str(source)) if source else None
         try:
             return load_vectors(DEFAULT_VECTORS)
         except VectorsUnavailable:
             self._stand_in(
                 "embeddings learned from scratch (no GloVe)",
-                f"{DEFAULT_VECTORS} can't be downloaded, so learning embeddings from scratch. To "
-                f"use GloVe, pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
+                "GloVe can't be downloaded, so learning embeddings from scratch. If you have it, "
+                f"pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
             )
             return None
-
-    def _create_model(self) -> TorchModel:
-        options = dict(self.config["model"])
-        kind, temperature = options.pop("name"), options.pop("temperature", 1.0)
-        if "vectors" in options:
-            options["vectors"] = self.vectors
-        torch.manual_seed(self.config["seed"])
-        labels = self.corpus.labels
-        network = network_type(kind).create(self.lessons.tweets, labels=len(labels), **options)
-        if network.finds_spans and not self.corpus.has_spans:
-            log.info(f"{self.corpus.source} has no spans, so the model will give labels only.")
-        finds_spans = network.finds_spans and self.corpus.has_spans
-        card = ModelCard(
-            kind, labels, finds_spans, self.corpus.shifted, temperature, network.settings
-        )
-        return TorchModel(card, network.train())
-
-    def _fit(self, logger: Logger | None) -> Outcome:
-        return fit(
-            self.model, self.corpus, self.lessons, self.config, self.hardware, self.folder, logger
-        )
 
     def _results(self, outcome: Outcome) -> dict[str, Any]:
         results = {f"val/{name}": score for name, score in metrics(outcome.validation).items()}
@@ -134,10 +114,10 @@ class Job:
             results["test/accuracy"] = metrics(outcome.test)["accuracy"]
         return results | {
             "train_seconds": round(outcome.train_seconds, 1),
-            "model": self.model.card.kind,
+            "model": self.kind,
             "data": self.corpus.name,
             "fold": self.config["data"]["fold"],
-            "split": self.corpus.split_digest,
+            "split": self.corpus.fingerprint["split"],
             "vectors": self.vectors.name if self.vectors else None,
             "device": self.hardware.device_name,
             "precision": self.hardware.precision,
@@ -145,11 +125,14 @@ class Job:
         }
 
     def _save(self, outcome: Outcome, results: dict[str, Any]) -> None:
-        self.model.save(self.folder / "model")
-        write_table(outcome.validation, self.folder / "predictions.csv")
-        # Last, so that its presence marks a finished run.
-        with written_whole(self.folder / "metrics.json") as draft:
-            draft.write_text(json.dumps(results, indent=2) + "\n")
+        self.learner.save(self.folder / "model")
+        unknown = unknown_words(outcome.validation.text, self.corpus.train.text)
+        table = outcome.validation.assign(unknown_words=unknown).reset_index(names="line")
+        write_table(table, self.folder / "predictions.csv")
+        # metrics.json comes last, so that it marks a finished run.
+        for name, content in (outcome.json_files | {"metrics.json": results}).items():
+            with written_whole(self.folder / name) as draft:
+                draft.write_text(json.dumps(content, indent=2) + "\n")
 
     def _summarise(self, results: dict[str, Any], sync: str | None) -> None:
         names = ("val/jaccard", "val/accuracy", "val/macro_f1", "test/accuracy")
@@ -166,5 +149,6 @@ class Job:
 
 def _assist(config: dict[str, Any], folder: Path) -> None:
     """The whole life of a further process on this node."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for rank 0 to act on
     quieten()
     Job(config, folder).run()

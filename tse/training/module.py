@@ -1,6 +1,7 @@
 """The LightningModule that trains any network."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
-from torch.nn import functional
 
 from tse.arrays import Ints
 from tse.inference.predictor import Answers, Predictor
 from tse.inference.scoring import metrics, prediction_table
 from tse.models.runtime import TorchModel
 from tse.training.datamodule import Chunk, TrainingBatch
+from tse.training.losses import cross_entropy, with_adversary
 
 
 class SentimentModule(LightningModule):
@@ -24,28 +25,25 @@ class SentimentModule(LightningModule):
         model: TorchModel,
         validation: pd.DataFrame,
         *,
-        shifted: bool,
         seed: int,
         lr: float,
         weight_decay: float,
         warmup: float,
         label_weight: float,
+        adversarial: float,
     ) -> None:
         super().__init__()
         self.network, self.predictor = model.network, Predictor([model])
-        self.validation, self.shifted, self.seed = validation, shifted, seed
+        self.validation, self.seed = validation, seed
         self.lr, self.weight_decay, self.warmup = lr, weight_decay, warmup
-        self.label_weight = label_weight
+        self.label_weight, self.adversarial = label_weight, adversarial
         self._answered: list[tuple[Ints, Answers]] = []
 
     def loss(self, batch: TrainingBatch) -> Tensor:
-        """Cross-entropy over labels and over spans. For a CRF, that is its log-likelihood."""
-        scores = self.network(**batch.inputs)
-        loss = self.label_weight * functional.cross_entropy(scores.labels.float(), batch.labels)
-        if scores.spans is None:
-            return loss
-        table = scores.spans[torch.arange(len(batch.explained)), batch.explained]
-        return loss + functional.cross_entropy(table.flatten(1), batch.spans.flatten(1))
+        plain = partial(cross_entropy, self.network, batch, self.label_weight)
+        return (
+            with_adversary(self.network, plain, self.adversarial) if self.adversarial else plain()
+        )
 
     def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.
@@ -62,7 +60,7 @@ class SentimentModule(LightningModule):
 
     def validation_step(self, chunk: Chunk) -> None:
         answers = self.predictor.answer_reading(
-            chunk.reading, chunk.sentiments, shifted=self.shifted
+            chunk.reading, chunk.sentiments, shifted=self.predictor.shifted
         )
         self._answered.append((chunk.rows, answers))
 

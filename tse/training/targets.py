@@ -1,7 +1,7 @@
 """What a network is trained towards: a distribution over labels, and one over spans."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -18,13 +18,21 @@ class Targets(NamedTuple):
     spans: Floats  # [B, W, W], all zero for a tweet that has no span
 
 
+class Lessons(Protocol):
+    tweets: list[Tweet]
+    has_spans: bool
+
+    def targets(self, rows: Ints) -> Targets: ...
+
+
 class LabelledTweets:
     """Training rows as windows of words, with the targets that their labels give."""
 
     def __init__(self, examples: pd.DataFrame, labels: Sequence[str], *, shifted: bool) -> None:
         tweets = [Tweet.cut(text) for text in examples.text]
         found = [locate(*pair) for pair in zip(tweets, examples.selected_text, strict=True)]
-        self.has_span = np.array([place is not None for place in found])
+        self.marked = np.array([place is not None for place in found])
+        self.has_spans = bool(self.marked.any())
         self.ranges = np.array([place or (0, 1) for place in found])
         self.tweets = list(map(_window_around, tweets, self.ranges[:, 0]))
         self.numbers = label_numbers(examples.sentiment, labels)
@@ -37,7 +45,7 @@ class LabelledTweets:
         repaired = fit == fit.max((1, 2), keepdims=True)
         spans = repaired / repaired.sum((1, 2), keepdims=True, dtype=np.float32)
         numbers = self.numbers[rows]
-        return Targets(self.one_hot[numbers], numbers, spans * self.has_span[rows, None, None])
+        return Targets(self.one_hot[numbers], numbers, spans * self.marked[rows, None, None])
 
 
 def _window_around(tweet: Tweet, offset: int) -> Tweet:

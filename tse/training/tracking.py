@@ -83,10 +83,13 @@ def log_results(
     results: dict[str, Any],
     predictions: pd.DataFrame,
     labels: list[str],
-    *,
     with_tweets: bool,
 ) -> None:
     """The saved model's scores, its confusion matrix, and its best and worst predictions."""
+    scores = {name: value for name, value in results.items() if "/" in name}
+    if isinstance(logger, CSVLogger):
+        logger.log_metrics(scores)
+        logger.save()
     if not isinstance(logger, WandbLogger):
         return
     counts = confusion(predictions, labels).rename_axis(index="Actual", columns="Predicted")
@@ -97,7 +100,7 @@ def log_results(
         fields={field: field for field in cells.columns},
         string_fields={"title": "Confusion matrix"},
     )
-    logger.experiment.log({"val/confusion_matrix": matrix})
+    logger.experiment.log(scores | {"val/confusion_matrix": matrix})
     if with_tweets:
         logger.experiment.log({"val/predictions": _extremes(predictions)})
     else:
@@ -112,7 +115,7 @@ def _extremes(predictions: pd.DataFrame) -> wandb.Table:
     ranked = ranked.sort_values([name for name in ("jaccard", "merit") if name in ranked])
     count = min(_TABLE_ROWS, len(ranked) // 2)
     shown = [name for name in ("selected_text", "span", "jaccard") if "span" in ranked]
-    shown = ["textID", "sentiment", "label", "confidence", *shown]
+    shown = ["textID", "text", "sentiment", "label", "confidence", *shown]
     rows: list[Any] = [
         [rank, wandb.Html(highlighted(row), inject=False), *row[shown]]
         for rank, part in (("worst", ranked.head(count)), ("best", ranked[::-1].head(count)))

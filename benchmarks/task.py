@@ -1,0 +1,72 @@
+"""What every contender is given, and what it reports."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import torch
+from hydra import compose, initialize_config_dir
+from omegaconf import OmegaConf
+
+from tse.data.corpus import Corpus, load_corpus
+from tse.data.vectors import WordVectors
+from tse.models.base import network_type
+from tse.train import CONF
+from tse.training.hardware import Hardware, mixed_precision_type
+from tse.training.network_learner import NetworkLearner
+
+
+class Timing(NamedTuple):
+    tweets: int
+    seconds: float
+    operations: float | None = None  # in products with weight matrices, padding not counted
+
+
+@dataclass(frozen=True)
+class Task:
+    model: str
+    data: str | None
+    tweets: int
+    device: str
+    backbone: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        gains = network_type(self.model).gains_from_cpu_bf16
+        return mixed_precision_type(self.device, gains) or torch.float32
+
+    @property
+    def hardware(self) -> Hardware:
+        gains = network_type(self.model).gains_from_cpu_bf16
+        return Hardware.choose(
+            gpus=1, accelerator=self.device, devices=1, precision="auto", cpu_bf16=gains
+        )
+
+    def corpus(self) -> Corpus:
+        corpus = load_corpus(dir=self.data)
+        rows = corpus.train.sample(
+            self.tweets, replace=self.tweets > len(corpus.train), random_state=0
+        )
+        return replace(corpus, train=rows)
+
+    def config(self, overrides: Sequence[str] = ()) -> dict[str, Any]:
+        with initialize_config_dir(str(CONF), version_base="1.3"):
+            composed = compose("config", [f"model={self.model}", *overrides])
+        config = cast(dict[str, Any], OmegaConf.to_container(composed))
+        if "backbone" in config["model"]:
+            config["model"]["backbone"] = self.backbone
+        return config
+
+    def learner(self, overrides: Sequence[str] = ()) -> NetworkLearner:
+        # Speed depends on the vectors' size, not on their values.
+        words = [str(number) for number in range(60_000)]
+        vectors = WordVectors("random", words, np.ones((len(words), 50), np.float32))
+        return NetworkLearner(self.config(overrides), self.corpus(), vectors, self.hardware)
+
+    def wait(self) -> None:
+        if self.device == "cuda":
+            torch.cuda.synchronize()
+
+
+Contender = Callable[[Task], Timing]

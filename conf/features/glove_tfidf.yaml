@@ -1,0 +1,6 @@
+defaults:
+  - glove
+  - tfidf
+  - _self_
+
+name: glove_tfidf

@@ -1,0 +1,12 @@
+# @package _global_
+defaults:
+  - /features: tfidf
+  - _self_
+
+model:
+  name: logistic_regression
+  vectors: auto
+  C: 1.0
+  l1_ratio: 1.0
+  solver: saga
+  tol: 1e-2

@@ -1,0 +1,117 @@
+"""One suite for every network in conf/model. A new model's YAML file enrols it."""
+
+import numpy as np
+import pytest
+import torch
+from hydra import compose, initialize_config_dir
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from omegaconf import OmegaConf
+
+import tse
+from tests.helpers import tiny_backbone
+from tse.data.corpus import load_corpus
+from tse.data.vectors import WordVectors
+from tse.inference.predictor import Predictor
+from tse.text.words import Tweet
+from tse.train import CONF
+from tse.training.hardware import Hardware
+from tse.training.network_learner import NetworkLearner
+
+NETWORKS = [path.stem for path in (CONF / "model").iterdir() if "/recipe" in path.read_text()]
+ROWS = np.arange(12)
+TEXTS = ["So cooooool", "no", "</s> not what I hoped for, to be honest 😭 @user " * 2]
+
+
+class Setup:
+    def __init__(self, name, backbone):
+        with initialize_config_dir(str(CONF), version_base="1.3"):
+            config = OmegaConf.to_container(compose("config", [f"model={name}"]))
+        if "backbone" in config["model"]:
+            config["model"]["backbone"] = str(backbone)
+        corpus = load_corpus()
+        vectors = WordVectors("test", ["so", "cool", "the"], np.eye(3, dtype=np.float32))
+        learner = NetworkLearner(config, corpus, vectors, Hardware("cpu", 1, "32-true"))
+        self.model, self.network = learner.model, learner.model.network
+        self.module, data = learner.lightning_parts()
+        self.batch = data.collate(ROWS)
+
+
+@pytest.fixture(params=sorted(NETWORKS))
+def setup(request, backbone):
+    return Setup(request.param, backbone)
+
+
+def test_overfits_a_batch(setup):
+    optimizer = torch.optim.Adam(setup.network.parameters(), 5e-3)
+    for _ in range(80):
+        optimizer.zero_grad()
+        setup.module.loss(setup.batch).backward()
+        optimizer.step()
+    labels, spans = setup.network.eval()(**setup.batch.inputs)
+    assert labels.argmax(1).tolist() == setup.batch.explained.tolist()
+    if setup.network.finds_spans:
+        chosen = spans[ROWS, setup.batch.explained].flatten(1).argmax(1)
+        assert chosen.tolist() == setup.batch.spans.flatten(1).argmax(1).tolist()
+
+
+def test_gradients_reach_every_trainable_weight(setup):
+    setup.module.loss(setup.batch).backward()
+    for name, weight in setup.network.named_parameters():
+        assert not weight.requires_grad or weight.grad.any(), name
+
+
+def test_a_padded_batch_equals_its_rows_one_by_one(setup):
+    setup.network.eval()
+    tweets = [Tweet.cut(text) for text in TEXTS]
+    inputs = setup.model.featuriser(tweets)
+    labels, spans = setup.model.logits(inputs.batch(np.arange(len(tweets))))
+    for row, tweet in enumerate(tweets):
+        own_labels, own_spans = setup.model.logits(inputs.batch(np.array([row])))
+        np.testing.assert_allclose(labels[row], own_labels[0], atol=1e-5)
+        if spans is not None:
+            size = len(tweet)
+            np.testing.assert_allclose(spans[row, :, :size, :size], own_spans[0], atol=1e-4)
+            assert (spans[row, :, :, size:] < -1e8).all()
+
+
+def test_reloads_from_a_moved_folder(setup, tmp_path):
+    setup.network.eval()
+    setup.model.save(tmp_path / "here")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    assert tse.load(moved).predict(TEXTS) == Predictor([setup.model]).predict(TEXTS)
+    assert {path.suffix for path in moved.iterdir()} == {".json", ".safetensors"}
+
+
+def test_runs_under_bf16_autocast_with_losses_in_fp32(setup):
+    setup.network.eval()
+    exact = setup.module.loss(setup.batch)
+    with torch.autocast("cpu", torch.bfloat16):
+        spans = setup.network(**setup.batch.inputs).spans
+        loss = setup.module.loss(setup.batch)
+    loss.backward()
+    assert loss.dtype == torch.float32
+    assert spans is None or spans.dtype == torch.float32
+    assert loss.item() == pytest.approx(exact.item(), rel=0.02)
+
+
+def test_offsets_lie_inside_any_text(setup):
+    setup.network.eval()
+    predictor = Predictor([setup.model])
+
+    @settings(max_examples=40)
+    @given(st.lists(st.text(st.characters()), max_size=4))
+    def check(texts):
+        for text, found in zip(texts, predictor.predict(texts), strict=True):
+            assert 0 <= found.start <= found.end <= len(text)
+            assert text[found.start : found.end] == found.span
+            assert bool(found.label) == bool(text.strip())
+            assert bool(found.span) == (bool(text.strip()) and predictor.finds_spans)
+
+    check()
+
+
+def test_the_backbone_may_be_another_family(tmp_path):
+    setup = Setup("roberta_span", tiny_backbone(tmp_path, "bert"))
+    setup.network.eval()
+    assert all(found.span for found in Predictor([setup.model]).predict([*TEXTS, "\u0301"]))

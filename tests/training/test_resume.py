@@ -1,0 +1,97 @@
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+import torch
+
+from tests.helpers import SMALL, TRAIN
+from tse.training.checkpoints import LastCheckpoint, Stopped
+
+# Short batches make the epochs long enough to be stopped in.
+RECIPE = [*SMALL, "optimizer.batch_size=8", "trainer.max_epochs=2", "trainer.gpus=0"]
+
+
+def weights(folder):
+    return torch.load(folder / "checkpoints" / "last.ckpt", weights_only=True)["state_dict"]
+
+
+@pytest.fixture(scope="module")
+def uninterrupted(train):
+    return train(*RECIPE)
+
+
+def stop_after_first_checkpoint(folder, sign, *overrides):
+    command = [*TRAIN, *RECIPE, f"hydra.run.dir={folder}", *overrides]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        while process.poll() is None and not (folder / "checkpoints" / "last.ckpt").exists():
+            time.sleep(0.005)
+        process.send_signal(sign)
+        printed = process.communicate(timeout=120)[0].decode()
+    assert "Traceback" not in printed
+    assert not (folder / "metrics.json").exists()
+    return process.returncode, printed
+
+
+@pytest.mark.parametrize(
+    ("sign", "status", "seconds"),
+    [(signal.SIGKILL, -9, 0), (signal.SIGTERM, 143, 0), (signal.SIGINT, 130, 999)],
+)
+def test_a_stopped_run_ends_with_the_same_weights(
+    train, uninterrupted, tmp_path, sign, status, seconds
+):
+    folder = tmp_path / "run"
+    ended, printed = stop_after_first_checkpoint(
+        folder, sign, f"callbacks.checkpoint_seconds={seconds}"
+    )
+    assert ended == status
+    assert (f"resume={folder}" in printed) == (sign != signal.SIGKILL)
+    if not seconds:
+        steps = torch.load(folder / "checkpoints" / "last.ckpt", weights_only=True)["global_step"]
+        assert 0 < steps < 75  # within the first epoch
+
+    moved = folder.rename(tmp_path / "moved")
+    train(f"resume={moved}", "callbacks.checkpoint_seconds=999")
+    torch.testing.assert_close(weights(moved), weights(uninterrupted), rtol=0, atol=0)
+    assert len(json.loads((moved / "history.json").read_text())) == 2
+    assert len({path.name[-12:] for path in (moved / "wandb").glob("offline-run-*")}) == 1
+
+
+def test_resuming_at_an_epochs_end_keeps_the_order(train, uninterrupted, tmp_path, monkeypatch):
+    def stop(self, trainer, module):
+        save(self, trainer, module)
+        raise Stopped(signal.SIGINT)
+
+    save = LastCheckpoint.on_train_epoch_end
+    monkeypatch.setattr(LastCheckpoint, "on_train_epoch_end", stop)
+    with pytest.raises(Stopped):
+        train(*RECIPE, folder=tmp_path)
+    monkeypatch.undo()
+    train(f"resume={tmp_path}")
+    torch.testing.assert_close(weights(tmp_path), weights(uninterrupted), rtol=0, atol=0)
+
+
+def test_a_damaged_checkpoint_is_named(train):
+    folder = train(*SMALL)
+    (folder / "checkpoints" / "last.ckpt").write_bytes(b"PK")
+    with pytest.raises(SystemExit, match=r"last\.ckpt is damaged"):
+        train(f"resume={folder}")
+
+
+def test_a_failed_write_keeps_the_last_checkpoint(train, monkeypatch):
+    def fill_disk(checkpoint, file):
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    folder = train(*SMALL)
+    before = {path: path.read_bytes() for path in (folder / "checkpoints").iterdir()}
+    monkeypatch.setattr(torch, "save", fill_disk)
+    with pytest.raises(SystemExit, match="No space left"):
+        train(f"resume={folder}", "trainer.max_epochs=2")
+    assert {path: path.read_bytes() for path in (folder / "checkpoints").iterdir()} == before
+
+
+def test_the_data_cannot_change(train, uninterrupted):
+    with pytest.raises(SystemExit, match=r"data\.fold can't change"):
+        train(f"resume={uninterrupted}", "data.fold=1")

@@ -1,0 +1,1 @@
+"""Classical features and classifiers, on scikit-learn and gensim. No torch."""

@@ -1,0 +1,29 @@
+"""The classifiers that `model=` can name, built from the options in their YAML files."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+
+def _adaboost(*, max_depth: int, max_features: float, min_samples_leaf: int, **options: Any) -> Any:
+    tree = DecisionTreeClassifier(
+        max_depth=max_depth, max_features=max_features, min_samples_leaf=min_samples_leaf
+    )
+    return AdaBoostClassifier(tree, **options)
+
+
+CLASSIFIERS: dict[str, Callable[..., Any]] = {
+    "naive_bayes": MultinomialNB,
+    "logistic_regression": LogisticRegression,
+    "adaboost": _adaboost,
+    "svm": SVC,
+    "svm_sgd": SGDClassifier,
+    # The span baselines take their labels from a logistic regression.
+    "whole_tweet": LogisticRegression,
+    "heaviest_words": LogisticRegression,
+}

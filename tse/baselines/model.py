@@ -1,0 +1,82 @@
+"""A fitted classifier as a model that `Predictor` can run, and its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import skops.io
+
+from tse.arrays import Floats
+from tse.baselines.features import BagFeaturiser
+from tse.files import written_whole
+from tse.inference.card import ModelCard
+from tse.text.labels import NEUTRAL
+
+_FILE = "classifier.skops"
+# Beyond scikit-learn's estimators, which skops trusts itself. Any other type is refused.
+_TRUSTED = ["scipy.sparse._csr.csr_matrix", "sklearn.tree._tree.Tree"]
+_UNSEEN_LABEL = -1e9
+
+
+@dataclass
+class BaselineModel:
+    card: ModelCard
+    featuriser: BagFeaturiser
+    classifier: Any
+
+    def logits(self, batch: dict[str, Any]) -> tuple[Floats, Floats | None]:
+        spans = self._span_logits(batch) if self.card.finds_spans else None
+        return self._label_logits(batch["matrix"]), spans
+
+    def _label_logits(self, matrix: Any) -> Floats:
+        if hasattr(self.classifier, "predict_proba"):
+            scores = np.log(self.classifier.predict_proba(matrix).clip(1e-30))
+        else:
+            # An SVM has margins only: they rank the labels, but are no calibrated probabilities.
+            scores = self.classifier.decision_function(matrix)
+            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        logits = np.full((len(scores), len(self.card.labels)), _UNSEEN_LABEL)
+        logits[:, self.classifier.classes_] = scores
+        return logits
+
+    def _span_logits(self, batch: dict[str, Any]) -> Floats:
+        first, last = np.ogrid[: batch["terms"].shape[1], : batch["terms"].shape[1]]
+        final = batch["lengths"][:, None, None, None] - 1
+        whole = np.where((first == 0) & (last == final), 0, -np.inf)
+        table = np.repeat(whole, len(self.card.labels), axis=1)
+        weights = self.term_weights()
+        if self.card.kind == "whole_tweet" or weights is None:
+            return table
+        # A span's score is its words' total weight for the label, less a charge for each word.
+        gains = np.where(batch["terms"] >= 0, weights[:, batch["terms"]], 0).swapaxes(0, 1)
+        gains = gains - self.card.settings["word_cost"]
+        through = gains.cumsum(-1)
+        totals = through[..., None, :] - (through - gains)[..., :, None]
+        feels = np.array(self.card.labels) != NEUTRAL
+        table[:, feels] = np.where((first <= last) & (last <= final), totals, -np.inf)[:, feels]
+        return table
+
+    def term_weights(self) -> Floats | None:
+        """How much each term speaks for each label [L, terms], if the classifier is linear."""
+        weights = getattr(self.classifier, "feature_log_prob_", None)
+        if weights is None and not hasattr(self.classifier, "support_"):
+            weights = getattr(self.classifier, "coef_", None)
+        if weights is None or not self.featuriser.terms:
+            return None
+        weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+        by_label = np.zeros((len(self.card.labels), len(self.featuriser.terms)))
+        by_label[self.classifier.classes_] = (weights - weights.mean(0))[:, : by_label.shape[1]]
+        return by_label
+
+    def save(self, folder: Path) -> None:
+        with written_whole(folder) as draft:
+            draft.mkdir()
+            self.card.save(draft)
+            self.featuriser.save(draft)
+            skops.io.dump(self.classifier, draft / _FILE)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        classifier = skops.io.load(folder / _FILE, trusted=_TRUSTED)
+        return cls(ModelCard.load(folder), BagFeaturiser.load(folder), classifier)

@@ -1,0 +1,148 @@
+"""Training a network on a corpus with Lightning."""
+
+import logging
+import math
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+from pytorch_lightning.callbacks import EarlyStopping
+from pytorch_lightning.loggers import Logger
+
+from tse.data.corpus import Corpus
+from tse.data.vectors import WordVectors
+from tse.errors import InputError
+from tse.inference.card import ModelCard
+from tse.models.base import network_type
+from tse.models.runtime import TorchModel
+from tse.training.callbacks import History, Pace
+from tse.training.checkpoints import BestCheckpoint, LastCheckpoint, WholeCheckpointIO
+from tse.training.datamodule import TweetDataModule
+from tse.training.hardware import Hardware
+from tse.training.learner import Outcome
+from tse.training.module import SentimentModule
+from tse.training.targets import LabelledTweets, Lessons
+from tse.training.teacher import TaughtTweets, open_earlier_model
+from tse.training.trainer import make_trainer
+
+_MOST_EPOCHS = 30
+
+log = logging.getLogger("tse")
+
+
+class NetworkLearner:
+    def __init__(
+        self,
+        config: dict[str, Any],
+        corpus: Corpus,
+        vectors: WordVectors | None,
+        hardware: Hardware,
+    ) -> None:
+        self.config, self.corpus, self.hardware = config, corpus, hardware
+        labelled = LabelledTweets(corpus.train, corpus.labels, shifted=corpus.shifted)
+        self.lessons: Lessons = labelled
+        if config["teacher"]["models"]:
+            self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
+        elif config["teacher"]["tweets"]:
+            raise InputError("teacher.tweets needs a teacher to label them: set teacher.models.")
+        self.model = self._create_model(vectors)
+
+    def _create_model(self, vectors: WordVectors | None) -> TorchModel:
+        options, corpus = dict(self.config["model"]), self.corpus
+        kind, temperature = options.pop("name"), options.pop("temperature", 1.0)
+        if "vectors" in options:
+            options["vectors"] = vectors
+        torch.manual_seed(self.config["seed"])
+        knows_spans = self.lessons.has_spans
+        if init := self.config["init"]:
+            earlier = open_earlier_model(init, corpus)
+            if earlier.card.kind != kind:
+                raise InputError(f"init={init} needs model={earlier.card.kind}.")
+            network, knows_spans = earlier.network, knows_spans or earlier.card.finds_spans
+        else:
+            tweets = self.lessons.tweets
+            network = network_type(kind).create(tweets, labels=len(corpus.labels), **options)
+        if network.finds_spans and not knows_spans:
+            log.info(f"{corpus.source} has no spans, so the model will give labels only.")
+        card = ModelCard(
+            kind=kind,
+            labels=corpus.labels,
+            finds_spans=network.finds_spans and knows_spans,
+            shifted=corpus.shifted,
+            trained_on=corpus.fingerprint,
+            settings=network.settings,
+            temperature=temperature,
+        )
+        return TorchModel(card, network.train())
+
+    def lightning_parts(self) -> tuple[SentimentModule, TweetDataModule]:
+        config, corpus = self.config, self.corpus
+        data = TweetDataModule(
+            corpus,
+            self.lessons,
+            self.model.featuriser,
+            batch_size=config["optimizer"]["batch_size"],
+            seed=config["seed"],
+        )
+        module = SentimentModule(
+            self.model,
+            corpus.validation,
+            seed=config["seed"],
+            lr=config["optimizer"]["lr"],
+            weight_decay=config["optimizer"]["weight_decay"],
+            warmup=config["optimizer"]["warmup"],
+            **config["loss"],
+        )
+        return module, data
+
+    def fit(self, folder: Path, logger: Logger | None) -> Outcome:
+        """Train, from the folder's last checkpoint if it has one, and keep the best weights."""
+        config, corpus = self.config, self.corpus
+        module, data = self.lightning_parts()
+        monitor, pace, history = self._monitor(), Pace(), History()
+        best = BestCheckpoint(folder / "checkpoints" / "best.ckpt", monitor)
+        last = LastCheckpoint(
+            best.path.with_stem("last"), config["callbacks"]["checkpoint_seconds"]
+        )
+        early_stopping = EarlyStopping(
+            monitor,
+            mode="max",
+            patience=config["callbacks"]["patience"],
+            check_on_train_epoch_end=False,
+        )
+        trainer = make_trainer(
+            config["trainer"] | {"max_epochs": self._epochs()},
+            self.hardware,
+            [pace, history, early_stopping, best, last],
+            logger,
+        )
+
+        trainer.fit(module, data, ckpt_path=last.path if last.path.exists() else None)
+        train_seconds = pace.seconds
+        if best.path.exists():
+            module.load_state_dict(WholeCheckpointIO().load_checkpoint(best.path)["state_dict"])
+
+        def predictions(examples: pd.DataFrame) -> pd.DataFrame:
+            trainer.test(module, data.chunks(examples), verbose=False)
+            return module.gather_predictions(examples)
+
+        validation = predictions(corpus.validation)
+        test = predictions(corpus.test) if len(corpus.test) else None
+        return Outcome(validation, test, train_seconds, {"history.json": history.records})
+
+    def save(self, folder: Path) -> None:
+        self.model.save(folder)
+
+    def _epochs(self) -> int:
+        if (asked := self.config["trainer"]["max_epochs"]) is not None:
+            return int(asked)
+        options = self.config["optimizer"]
+        # A small data set needs more passes to take enough steps.
+        enough = math.ceil(options["min_steps"] * options["batch_size"] / len(self.lessons.tweets))
+        return int(max(options["epochs"], min(enough, _MOST_EPOCHS)))
+
+    def _monitor(self) -> str:
+        marked = (self.corpus.validation.selected_text.str.strip() != "").any()
+        usual = "val/jaccard" if self.model.card.finds_spans and marked else "val/accuracy"
+        return self.config["callbacks"]["monitor"] or usual

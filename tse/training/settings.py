@@ -1,0 +1,78 @@
+"""A job's settings as plain data: named for a new run, or read back to resume one."""
+
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tse.errors import InputError
+from tse.files import written_whole
+
+_FILE = "config.yaml"
+# What may change when a run is resumed: how it runs, not what it learns from.
+_RESUMABLE = ("trainer", "callbacks", "logger")
+_PATH_KEYS = ("dir", "train", "test", "folds")
+# Overrides that would only clutter a run's name.
+_UNNAMED = ("run.", "logger", "callbacks.", "trainer.gpus", "trainer.enable_", "sweep", "teacher.")
+
+
+def for_new_run(
+    config: dict[str, Any], overrides: Sequence[str], sweep: str | None
+) -> dict[str, Any]:
+    """Add the run's W&B identity. Its name shows what sets the job apart within its group."""
+    model, chosen = config["model"]["name"], config["run"]
+    words = [model]
+    for key, value in map(_split, overrides):
+        is_input = key.removeprefix("data.") in _PATH_KEYS or key.endswith("_column")
+        if key != "model" and not is_input and not key.startswith(_UNNAMED):
+            words.append(f"{key.rpartition('.')[2]}={Path(value).name}")
+    identity = {
+        "id": uuid.uuid4().hex[:12],
+        "name": chosen["name"] or " ".join(words),
+        "group": chosen["group"] or sweep or model,
+    }
+    return config | {"run": identity}
+
+
+def for_resumed_run(
+    folder: Path, current: dict[str, Any], overrides: Sequence[str]
+) -> dict[str, Any]:
+    """The run's own settings. Nothing in its file is resolved or instantiated."""
+    try:
+        saved = dict(yaml.safe_load((folder / _FILE).read_bytes()))
+    except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
+        raise InputError(f"resume={folder} is not a run: it has no readable {_FILE}.") from error
+    for key, _ in map(_split, overrides):
+        section, _, name = key.partition(".")
+        if section in _RESUMABLE and name:
+            saved[section][name] = current[section][name]
+        elif section in _RESUMABLE:
+            saved[section] = current[section]
+        elif key != "resume":
+            raise InputError(f"{key} can't change on resuming; only {', '.join(_RESUMABLE)} can.")
+    return saved
+
+
+def check_unused(folder: Path) -> None:
+    if (folder / _FILE).exists():
+        raise InputError(f"{folder} already holds a run. Choose another, or use resume={folder}.")
+
+
+def save(config: dict[str, Any], folder: Path, split: str) -> None:
+    """Write config.yaml, unless it shows that the run began on other tweets."""
+    if config["run"].setdefault("split", split) != split:
+        raise InputError(f"The data has changed since {folder} began, so it can't be resumed.")
+    # Absolute, so that the run can be resumed from anywhere.
+    given = {key: config["data"][key] for key in _PATH_KEYS if config["data"][key]}
+    data = config["data"] | {
+        key: str(Path(path).expanduser().absolute()) for key, path in given.items()
+    }
+    with written_whole(folder / _FILE) as draft:
+        draft.write_text(yaml.safe_dump(config | {"data": data}, sort_keys=False))
+
+
+def _split(override: str) -> tuple[str, str]:
+    key, _, value = override.lstrip("+~").partition("=")
+    return key, value

@@ -1,0 +1,155 @@
+"""Distillation: earlier models' probabilities as targets, on labelled and unlabelled tweets."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from tqdm.auto import tqdm
+
+from tse.arrays import Floats, Ints, softmax
+from tse.data.corpus import Corpus
+from tse.data.folds import sameness
+from tse.data.tables import read_lines
+from tse.errors import InputError
+from tse.files import cache_folder, written_whole
+from tse.inference.card import model_folder
+from tse.inputs.base import batches_by_length
+from tse.loading import open_model
+from tse.models.runtime import TorchModel
+from tse.text.words import Tweet
+from tse.training.hardware import mixed_precision_type
+from tse.training.targets import LabelledTweets, Targets
+
+_SPANS_KEPT = 64  # the likeliest, of each tweet under each label
+_TWEETS_PER_CACHE_FILE = 4096
+
+log = logging.getLogger("tse")
+
+
+class Opinions(NamedTuple):
+    """One teacher's probabilities."""
+
+    labels: Floats  # [B, L]
+    spans: Floats  # [B, L, K]
+    firsts: np.ndarray  # [B, L, K] each span's first word
+    lasts: np.ndarray
+
+
+class TaughtTweets:
+    """The training rows, whose labels are mixed with the teachers' view, then unlabelled tweets."""
+
+    def __init__(
+        self,
+        labelled: LabelledTweets,
+        corpus: Corpus,
+        device: str,
+        *,
+        models: Sequence[str],
+        tweets: str | None,
+        limit: int | None,
+        share: float,
+    ) -> None:
+        if isinstance(models, str):
+            models = [models]
+        unlabelled = _unlabelled(Path(tweets), corpus)[:limit] if tweets else []
+        self.labelled, self.share = labelled, share
+        self.tweets = labelled.tweets + unlabelled
+        labels, self.span_teachers = [], []
+        for name in models:
+            teacher = open_earlier_model(name, corpus, device)
+            opinions = _cached_opinions(teacher, name, [labelled.tweets, unlabelled], device)
+            labels.append(opinions.labels)
+            if teacher.card.finds_spans:
+                self.span_teachers.append(opinions)
+        self.has_spans = labelled.has_spans or bool(self.span_teachers)
+        self.labels = np.mean(labels, axis=0)
+        # Drawn, not the likeliest: spans must also be found for labels that a model doubts.
+        draws = np.random.default_rng(0).random((len(self.labels), 1))
+        self.explained = (self.labels[:, :-1].cumsum(1) < draws).sum(1)
+        self.explained[: len(labelled.tweets)] = labelled.numbers
+
+    def targets(self, rows: Ints) -> Targets:
+        width = max(len(self.tweets[row]) for row in rows)
+        labels, explained = self.labels[rows], self.explained[rows]
+        spans = np.zeros((len(rows), width, width), np.float32)
+        for teacher in self.span_teachers:
+            at = np.arange(len(rows))[:, None], teacher.firsts[rows, explained]
+            odds = teacher.spans[rows, explained] / len(self.span_teachers)
+            np.add.at(spans, (*at, teacher.lasts[rows, explained]), odds)
+
+        known = rows < len(self.labelled.tweets)
+        if known.any():
+            truth = self.labelled.targets(rows[known])
+            labels[known] = self.share * labels[known] + (1 - self.share) * truth.labels
+            spans[known] *= self.share
+            used = truth.spans.shape[1]
+            spans[known, :used, :used] += (1 - self.share) * truth.spans
+        # Whichever of the label and the teachers marked a span, the target sums to one.
+        return Targets(labels, explained, spans / spans.sum((1, 2), keepdims=True).clip(1e-9))
+
+
+def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
+    """A network to learn or start from, unless it would carry validation rows into training."""
+    model = open_model(name, device)
+    if not isinstance(model, TorchModel):
+        raise InputError(f"{name} is not a neural network.")
+    if model.card.labels != corpus.labels:
+        raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
+    theirs, ours = model.card.trained_on, corpus.fingerprint
+    if theirs["data"] == ours["data"] and theirs["split"] != ours["split"]:
+        raise InputError(f"{name} was trained on this run's validation tweets. Use the same fold.")
+    return model
+
+
+def _unlabelled(path: Path, corpus: Corpus) -> list[Tweet]:
+    seen = {sameness(text) for part in (corpus.validation, corpus.test) for text in part.text}
+    lines = [line for line in read_lines(path) if line.strip()]
+    fresh = [line for line in lines if sameness(line) not in seen]
+    if len(fresh) < len(lines):
+        log.info(f"Skipped {len(lines) - len(fresh):,} tweets of {path} that are held out.")
+    return [Tweet.cut(line).window(0) for line in fresh]
+
+
+def _cached_opinions(
+    teacher: TorchModel, name: str, groups: Sequence[list[Tweet]], device: str
+) -> Opinions:
+    """Labelling can take longer than training, so it is kept, in pieces that survive a stop."""
+    identity = hashlib.sha256()
+    for file in sorted(model_folder(Path(name).expanduser()).iterdir()):
+        identity.update(file.read_bytes())
+    size = _TWEETS_PER_CACHE_FILE
+    pieces = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
+    parts = []
+    for piece in tqdm(pieces, f"Labelling with {name}", leave=False, delay=2):
+        key = identity.copy()
+        key.update(repr([(tweet.text, tweet.starts) for tweet in piece]).encode())
+        path = cache_folder("teachers") / f"{key.hexdigest()[:32]}.safetensors"
+        if not path.exists():
+            with written_whole(path) as draft:
+                save_file(_opinions(teacher, piece, device)._asdict(), draft)
+        parts.append(Opinions(**load_file(path)))
+    return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _opinions(teacher: TorchModel, tweets: Sequence[Tweet], device: str) -> Opinions:
+    shape = (len(tweets), len(teacher.card.labels), _SPANS_KEPT)
+    found = Opinions(np.zeros(shape[:2], np.float32), *(np.zeros(shape, kind) for kind in "fBB"))
+    inputs = teacher.featuriser(tweets)
+    dtype = mixed_precision_type(device, teacher.network.gains_from_cpu_bf16)
+    for rows in batches_by_length(inputs.lengths):
+        with torch.autocast(device, dtype, enabled=dtype is not None):
+            labels, spans = teacher.logits(inputs.batch(rows))
+        found.labels[rows] = softmax(labels)
+        if spans is not None:
+            table = torch.from_numpy(spans / teacher.card.temperature).flatten(2)
+            scores, pairs = table.topk(kept := min(_SPANS_KEPT, table.shape[2]))
+            found.spans[rows, :, :kept] = scores.softmax(2).numpy()
+            # Places left over in a short tweet point at its first word, with no probability.
+            words = np.divmod(pairs.numpy() * (found.spans[rows, :, :kept] > 0), spans.shape[-1])
+            found.firsts[rows, :, :kept], found.lasts[rows, :, :kept] = words
+    return found
