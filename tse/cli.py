@@ -28,8 +28,8 @@ def _parser() -> argparse.ArgumentParser:
         dest="models",
         metavar="MODEL",
         action="append",
-        required=True,
-        help="a run's folder; repeat it for an ensemble",
+        default=[],
+        help="a run's or an exported folder; repeat it for an ensemble (default: the bundled model)",
     )
     models.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
     files = argparse.ArgumentParser(add_help=False)
@@ -75,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         default=Path("report.html"),
         help="default: report.html",
     )
-    reports = command("report", "Write an HTML report on a data file, a run or several runs.")
+    reports = command("report", "Write an HTML report on data, on runs or on trends.")
     kinds = reports.add_subparsers(dest="kind", required=True, metavar="KIND")
 
     def report(name: str, summary: str, *more: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -92,6 +92,16 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("folder", type=Path, metavar="RUN")
     compare = report("compare", "Runs ranked, and the score against each swept setting.")
     compare.add_argument("paths", type=Path, nargs="+", metavar="RUN", help="or a sweep's folder")
+
+    trends = report("trends", "How people feel over time and by group, and why.", models, files)
+    trends.add_argument("source", type=Path, metavar="FILE")
+    trends.add_argument("--time", metavar="COLUMN", help="when each tweet was written")
+    trends.add_argument("--by", metavar="COLUMN", help="a column to split by, or hashtag")
+    trends.add_argument(
+        "--date-order", choices=["day-first", "month-first"], help="how to read 03/04/2020"
+    )
+    for column in ("text", "label", "span"):
+        trends.add_argument(f"--{column}-column", metavar="NAME")
 
     dashboard = command("dashboard", "Save a W&B workspace laid out for tse's runs.")
     dashboard.add_argument("entity", metavar="ENTITY", help="your W&B user or team")

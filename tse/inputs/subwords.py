@@ -75,10 +75,9 @@ def _read(tweet: Tweet) -> Tweet:
     """The tweet with its words normalised, and single spaces where it had any."""
     text, starts, ends = "", [], []
     words = [normalise(word) for word in tweet.words]
-    for at, word in enumerate(words):
-        touches = at > 0 and tweet.starts[at] == tweet.ends[at - 1]
+    for word, gap in zip(words, tweet.gaps(), strict=True):
         # An emoji's name must not run into the word beside it.
-        if not touches or (text[-1].isalnum() and word[0].isalnum()):
+        if gap or (text[-1].isalnum() and word[0].isalnum()):
             text += " "
         starts.append(len(text))
         text += word

@@ -7,12 +7,12 @@ from itertools import product
 
 import regex
 
-from tse.text.words import APOSTROPHES, LINK, MENTION, Tweet
+from tse.text.emoji import meaning
+from tse.text.words import APOSTROPHES, Tweet
 
 _LONGEST_READING = 40
-_LINK = regex.compile(LINK)
-_MENTION = regex.compile(MENTION)
-_EMOJI = regex.compile(r"\p{Extended_Pictographic}")
+_ADDRESS = regex.compile(r"(?i)https?://|www\.|@\w")
+_HASHTAG_BREAK = regex.compile(r"^#|_|(?<=\p{Ll})(?=\p{Lu})")
 _STRETCH = regex.compile(r"([^\d*])\1{2,}")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
@@ -22,20 +22,20 @@ SHAPES = 3 * 2 * 3 * 3
 
 
 def _plain(word: str) -> str:
-    if _LINK.match(word):
+    if _ADDRESS.match(word):
         return "http"
-    if _MENTION.match(word):
-        return "@user"
-    word = html.unescape(word)
-    if names := [unicodedata.name(emoji, "emoji") for emoji in _EMOJI.findall(word)]:
-        return " ".join(names).lower()
-    word = unicodedata.normalize("NFKC", word.translate(_PLAIN_APOSTROPHES))
+    word = html.unescape(word).translate(_PLAIN_APOSTROPHES)
+    if said := meaning(word):
+        return said
+    if word.startswith("#"):
+        word = " ".join(_HASHTAG_BREAK.sub(" ", word).split()) or "#"
+    word = unicodedata.normalize("NFKC", word)
     return _INVISIBLE.sub("", word).lower().strip() or "_"
 
 
 @lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
-    """Lower case, plain apostrophes, emoji by name, and stretched letters cut to two."""
+    """Lower case, plain apostrophes, emoji and hashtags as words, and stretched letters cut to two."""
     return _STRETCH.sub(r"\1\1", _plain(word))[:_LONGEST_READING]
 
 
@@ -55,6 +55,5 @@ def _look(word: str) -> int:
 
 def shapes(tweet: Tweet) -> list[int]:
     """What normalising hides, as a number below `SHAPES` per word: case, stretching and gaps."""
-    inner = [min(start - end, 2) for start, end in zip(tweet.starts[1:], tweet.ends, strict=False)]
-    gaps = [1, *inner, 1]
+    gaps = [*tweet.gaps(), 1]
     return [_look(word) * 9 + gaps[at] * 3 + gaps[at + 1] for at, word in enumerate(tweet.words)]

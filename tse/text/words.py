@@ -13,19 +13,24 @@ WINDOW_WORDS = 128
 MAX_CHARACTERS = 25_000
 
 APOSTROPHES = "'`’‘´ʼ"
-LINK = r"(?i:https?://|www\.)\S+"
-MENTION = r"(?<!\w)@\w+"
+# Links and mentions are not words, so adding one to a tweet changes no answer.
+_ADDRESS = r"(?i:https?://|www\.)\S+|(?<!\w)@\w+"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _EMOTICON = (
     rf"(?:(?:<|&lt;)/?3+|[:;=][-{APOSTROPHES}]?(?:\)+|\(+|[\]\[/|DPpOoSs])"
     r"|(?<!\S)[()]-?:|\^_*\^|-_+-)(?!\w)"
 )
 # Asterisks stand for censored letters. Marks and joiners can only continue a word.
-_LETTERS = rf"[\p{{L}}\p{{N}}_*{APOSTROPHES}][\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}_*{APOSTROPHES}]*"
+_LETTER = rf"\p{{L}}\p{{N}}_*{APOSTROPHES}"
+_LETTERS = rf"#?[{_LETTER}][{_LETTER}\p{{Mn}}\p{{Mc}}]*"
+_LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 # Any other character stands alone, with its modifiers if it is an emoji.
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
-_WORD = regex.compile("|".join([LINK, MENTION, _LETTERS, _EMOTICON, _ENTITY, _MARK]))
+_WORD = regex.compile(
+    "|".join([f"(?:{_ADDRESS})(*SKIP)(*FAIL)", _LETTERS, _EMOTICON, _ENTITY, _MARK])
+)
+_ANY_ADDRESS = regex.compile(_ADDRESS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +44,8 @@ class Tweet:
 
     @classmethod
     def cut(cls, text: str) -> Self:
-        found = list(_WORD.finditer(text))
+        # A tweet of nothing but addresses still gets an answer.
+        found = list(_WORD.finditer(text)) or list(_ANY_ADDRESS.finditer(text))
         return cls(
             text,
             [word.group() for word in found],
@@ -49,6 +55,11 @@ class Tweet:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def gaps(self) -> list[int]:
+        """How many spaces, up to two, come just before each word. The first word has one."""
+        before = (self.text[max(start - 2, 0) : start] for start in self.starts[1:])
+        return [1, *(len(each) - len(each.rstrip()) for each in before)][: len(self)]
 
     def window(self, first: int) -> Self:
         """As many words as a model reads at once, from word `first`, in the same text."""
@@ -65,7 +76,7 @@ class Tweet:
 
 def split_words(text: str) -> list[str]:
     """The words of `Tweet.cut`, sooner, where their places don't matter."""
-    return _WORD.findall(text)
+    return _WORD.findall(text) or _ANY_ADDRESS.findall(text)
 
 
 def check_lengths(texts: Iterable[tuple[Hashable, str]], unit: str) -> None:
