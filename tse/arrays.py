@@ -1,11 +1,12 @@
 """Array types, and rows of unequal length.
 
-Axes throughout the package: B tweets in a batch, W words, T subword tokens, L labels,
-K candidate spans, D features.
+Axes throughout the package: B tweets in a batch, W words, V distinct words, T subword tokens,
+L labels, K candidate spans, D features.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -38,7 +39,7 @@ class Ragged:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
-        return cls.split([value for row in rows for value in row], [len(row) for row in rows])
+        return cls.split(np.fromiter(chain.from_iterable(rows), np.int64), list(map(len, rows)))
 
     def padded(self, rows: Ints | slice = slice(None), fill: int = 0) -> Ints:
         lengths = self.lengths[rows, None]

@@ -29,7 +29,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="MODEL",
         action="append",
         default=[],
-        help="a run's or an exported folder; repeat it for an ensemble (default: the bundled model)",
+        help="a run or an export; repeat it for an ensemble (default: the bundled model)",
     )
     models.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
     files = argparse.ArgumentParser(add_help=False)
@@ -58,6 +58,16 @@ def _parser() -> argparse.ArgumentParser:
     score = command("score", "Score predictions against labels.", as_json, files)
     score.add_argument("gold", type=Path, metavar="GOLD")
     score.add_argument("predictions", type=Path, metavar="PREDICTIONS")
+
+    export = command("export", "Convert a network for ONNX Runtime, which needs no torch.")
+    export.add_argument("folder", type=Path, metavar="RUN")
+    export.add_argument("-o", "--output", dest="target", type=Path, metavar="DIR", required=True)
+    export.add_argument(
+        "--precision",
+        choices=["auto", "int8", "fp32"],
+        default="auto",
+        help="auto: int8 if it holds the run's validation scores",
+    )
 
     cv = command("cv", "Pool folds, with intervals and paired differences.", as_json)
     cv.add_argument("paths", type=Path, nargs="+", metavar="RUN", help="or a sweep's folder")

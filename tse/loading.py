@@ -8,18 +8,30 @@ from tse.inference.card import ModelCard, model_folder
 from tse.inference.predictor import Model, Predictor
 
 
-def load(*models: str | PathLike[str], device: str = "cpu") -> Predictor:
-    """A predictor from a run's or a model's folder. Several folders make an ensemble."""
-    if not models:
-        raise InputError("Name a model: a folder that `python -m tse.train` wrote.")
-    return Predictor([open_model(model, device) for model in models])
+BUNDLED = Path(__file__).parent / "bundled"
+
+
+def load(
+    *models: str | PathLike[str], device: str = "cpu", threads: int | None = None
+) -> Predictor:
+    """A predictor from a run's or an export's folder, or else the bundled model.
+
+    Several folders make an ensemble. `device` is for networks that are not exported; the
+    others work on `threads` batches at once, by default one for each core.
+    """
+    return Predictor([open_model(model, device) for model in models or [BUNDLED]], threads)
 
 
 def open_model(path: str | PathLike[str], device: str = "cpu") -> Model:
     """One model, importing only the runtime that it needs."""
     folder = model_folder(Path(path).expanduser())
     try:
-        if ModelCard.load(folder).runtime == "sklearn":
+        runtime = ModelCard.load(folder).runtime
+        if runtime == "onnx":
+            from tse.inference.exported import ExportedModel
+
+            return ExportedModel.load(folder)
+        if runtime == "sklearn":
             from tse.baselines.model import BaselineModel
 
             return BaselineModel.load(folder)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -40,6 +40,8 @@ class BagInputs:
 @dataclass
 class BagFeaturiser:
     """A column per term, then one per dimension of the word vectors. Either part may be empty."""
+
+    reads: ClassVar[str] = "bags"
 
     terms: list[str]
     stem: bool

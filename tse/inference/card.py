@@ -20,7 +20,9 @@ class ModelCard:
     trained_on: dict[str, str]  # digests of the data and its split, which reveal no tweet
     settings: dict[str, Any]  # what its runtime needs to build it
     temperature: float = 1.0  # divides the span logits
-    runtime: str = "torch"
+    runtime: str = "torch"  # or onnx, or sklearn
+    # Rounding magnifies the last digits that padding can change, so such a model is given none.
+    rounds_activations: bool = False
 
     def save(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}

@@ -1,7 +1,8 @@
 """Labels and spans from one model or an ensemble. Validation and users share this code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from tse.arrays import Floats, Ints, softmax
 from tse.errors import InputError
 from tse.inference.card import ModelCard
+from tse.inference.reading import Reading, in_parts
+from tse.inference.workers import Map, available_cores, workers
 from tse.inputs.base import Featuriser, batches_by_length
 from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
-from tse.text.words import Tweet, check_lengths
-
-_TWEETS_AT_ONCE = 8192
+from tse.text.words import check_lengths
 
 
 class Model(Protocol):
@@ -56,33 +57,14 @@ class Answers(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Reading:
-    """Texts cut into windows of words, and tokenised for each model."""
-
-    def __init__(self, texts: Sequence[str], featurisers: Sequence[Featuriser]) -> None:
-        windows = [Tweet.cut(text).windows() for text in texts]
-        self.size = len(texts)
-        self.windows = [window for each in windows for window in each]
-        self.owners = np.repeat(np.arange(self.size), [len(each) for each in windows])
-        self.inputs = [featuriser(self.windows) for featuriser in featurisers]
-
-    def batches(self) -> Iterable[Ints]:
-        return batches_by_length(np.max([inputs.lengths for inputs in self.inputs], axis=0))
-
-    def strongest(self, strength: Floats, values: np.ndarray) -> np.ndarray:
-        """For each text, the values of its window with the greatest strength."""
-        order = np.lexsort((-strength, self.owners))
-        owners, firsts = np.unique(self.owners[order], return_index=True)
-        chosen = np.zeros((self.size, *values.shape[1:]), values.dtype)
-        chosen[owners] = values[order[firsts]]
-        return chosen
+Question = tuple[Sequence[str], Ints | None]  # texts, and perhaps the label numbers to explain
 
 
 class Predictor:
     """Averages its models' probabilities. They may differ in tokenizer, as all score words."""
 
-    def __init__(self, models: Sequence[Model]) -> None:
-        self.models = list(models)
+    def __init__(self, models: Sequence[Model], threads: int | None = None) -> None:
+        self.models, self._threads = list(models), threads
         self.labels = models[0].card.labels
         for card in (model.card for model in models):
             if card.labels != self.labels:
@@ -93,13 +75,26 @@ class Predictor:
         self.finds_spans = bool(span_cards)
         self.shifted = self.finds_spans and all(card.shifted for card in span_cards)
 
+    @property
+    def threads(self) -> int:
+        """How many batches to work on at once. torch spreads each over the cores itself."""
+        all_torch = all(model.card.runtime == "torch" for model in self.models)
+        return self._threads or (1 if all_torch else available_cores())
+
     def predict(
-        self, texts: str | Iterable[str], sentiments: Iterable[str] | None = None
+        self, texts: str | Iterable[str], sentiments: str | Iterable[str] | None = None
     ) -> list[Prediction]:
         """A prediction per text. Given `sentiments`, those are the labels that spans explain."""
         texts = [texts] if isinstance(texts, str) else list(map(_as_text, texts))
+        if isinstance(sentiments, str):
+            sentiments = [sentiments] * len(texts)
         given = None if sentiments is None else label_numbers(sentiments, self.labels)
-        probabilities, spans, _ = self.answer(texts, given)
+        return self.describe(texts, given, self.answer(texts, given))
+
+    def describe(
+        self, texts: Sequence[str], given: Ints | None, answers: Answers
+    ) -> list[Prediction]:
+        probabilities, spans, _ = answers
         numbers = probabilities.argmax(1) if given is None else given
         return [
             Prediction(
@@ -119,35 +114,67 @@ class Predictor:
         check_lengths(enumerate(texts, start=1), "Text")
         if given is not None and len(given) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(given)} sentiments.")
-        parts = []
-        for first in range(0, max(len(texts), 1), _TWEETS_AT_ONCE):
-            part = slice(first, first + _TWEETS_AT_ONCE)
-            wanted = None if given is None else given[part]
-            parts.append(self.answer_reading(self.read(texts[part]), wanted, shifted=shifted))
-        return Answers.joined(parts)
+        if len(texts) <= 1:  # starting threads would take longer
+            return self.answer_reading(self.read(texts), given, shifted=shifted)
+        parts = in_parts(range(len(texts)), lambda row: len(texts[row]))
+        questions = (
+            ([texts[row] for row in rows], None if given is None else given[rows]) for rows in parts
+        )
+        return Answers.joined(self.stream(questions, shifted=shifted))
+
+    def stream(self, questions: Iterable[Question], *, shifted: bool = False) -> Iterator[Answers]:
+        """Answer each part in turn, reading the next while the networks work on this one."""
+        with workers(self.threads) as each:
+            waiting: list[Callable[[], Answers]] = []
+            for texts, given in questions:
+                waiting.append(self._begin(self.read(texts), given, shifted, each))
+                if len(waiting) > 1:
+                    yield waiting.pop(0)()
+            yield from (finish() for finish in waiting)
 
     def read(self, texts: Sequence[str]) -> Reading:
         return Reading(texts, [model.featuriser for model in self.models])
 
-    def answer_reading(self, reading: Reading, given: Ints | None, *, shifted: bool) -> Answers:
-        probabilities = np.zeros((len(reading.windows), len(self.labels)), np.float32)
-        spans, submitted = np.zeros((2, len(reading.windows), 2), np.int64)
-        wanted = None if given is None else given[reading.owners]
-        for rows in reading.batches():
-            probabilities[rows], table = self.distributions(reading, rows, wanted)
-            if table is not None:
-                windows = [reading.windows[row] for row in rows]
-                spans[rows] = decode(windows, table)
-                submitted[rows] = decode(windows, table, shifted=True) if shifted else spans[rows]
+    def batches(self, lengths: Ints) -> list[Ints]:
+        pad = not any(model.card.rounds_activations for model in self.models)
+        return list(batches_by_length(lengths, pad=pad))
 
-        # A long post feels as its most emphatic window does, however much of it is neutral.
-        emphasis = probabilities[:, np.array(self.labels) != NEUTRAL].max(1)
-        support = emphasis if wanted is None else probabilities[np.arange(len(wanted)), wanted]
-        return Answers(
-            reading.strongest(emphasis, probabilities),
-            reading.strongest(support, spans),
-            reading.strongest(support, submitted),
-        )
+    def answer_reading(self, reading: Reading, given: Ints | None, *, shifted: bool) -> Answers:
+        return self._begin(reading, given, shifted, map)()
+
+    def _begin(
+        self, reading: Reading, given: Ints | None, shifted: bool, each: Map
+    ) -> Callable[[], Answers]:
+        """Hand out the reading's batches, and return what gathers their answers."""
+        wanted = None if given is None else given[reading.owners]
+        batches = self.batches(reading.lengths)
+        results = each(partial(self._answer_batch, reading, wanted, shifted), batches)
+
+        def finish() -> Answers:
+            probabilities = np.zeros((len(reading.windows), len(self.labels)), np.float32)
+            spans, submitted = np.zeros((2, len(reading.windows), 2), np.int64)
+            for rows, result in zip(batches, results, strict=True):
+                probabilities[rows], spans[rows], submitted[rows] = result
+            # A long post feels as its most emphatic window does, however much of it is neutral.
+            emphasis = probabilities[:, np.array(self.labels) != NEUTRAL].max(1)
+            support = emphasis if wanted is None else probabilities[np.arange(len(wanted)), wanted]
+            return Answers(
+                reading.strongest(emphasis, probabilities),
+                reading.strongest(support, spans),
+                reading.strongest(support, submitted),
+            )
+
+        return finish
+
+    def _answer_batch(
+        self, reading: Reading, wanted: Ints | None, shifted: bool, rows: Ints
+    ) -> Answers:
+        probabilities, table = self.distributions(reading, rows, wanted)
+        if table is None:
+            return Answers(probabilities, *np.zeros((2, len(rows), 2), np.int64))
+        windows = [reading.windows[row] for row in rows.tolist()]
+        spans = decode(windows, table)
+        return Answers(probabilities, spans, decode(windows, table, shifted=True) if shifted else spans)
 
     def distributions(
         self, reading: Reading, rows: Ints, wanted: Ints | None

@@ -6,10 +6,17 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Ints
-from tse.inference.predictor import Answers
+from tse.inference.predictor import Answers, Predictor
 from tse.text.jaccard import jaccard
+from tse.text.labels import label_numbers
 from tse.text.normalise import normalise
 from tse.text.words import split_words
+
+
+def predictions_for(predictor: Predictor, examples: pd.DataFrame) -> pd.DataFrame:
+    given = label_numbers(examples.sentiment, predictor.labels)
+    answers = predictor.answer(list(examples.text), given, shifted=predictor.shifted)
+    return prediction_table(examples, answers, predictor.labels, with_spans=predictor.finds_spans)
 
 
 def prediction_table(

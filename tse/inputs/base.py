@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Inputs(Protocol):
 
 
 class Featuriser(Protocol):
+    reads: ClassVar[str]  # its name in an exported model's card
+
     def __call__(self, tweets: Sequence[Tweet]) -> Inputs: ...
 
     def save(self, folder: Path) -> None: ...
@@ -30,10 +32,12 @@ class Featuriser(Protocol):
     def load(cls, folder: Path) -> Self: ...
 
 
-def batches_by_length(lengths: Ints, positions: int = 2048) -> Iterator[Ints]:
-    """Row numbers in batches of similar length, each of at most `positions` when padded."""
+def batches_by_length(lengths: Ints, positions: int = 4096, *, pad: bool = True) -> Iterator[Ints]:
+    """Row numbers in batches of similar length, or of equal length, each within `positions`."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
-        size = max(positions // lengths[order[0]], 1)
-        yield order[:size]
-        order = order[size:]
+        longest = lengths[order[0]]
+        rows = order[: max(positions // longest, 1)]
+        rows = rows[lengths[rows] >= (longest // 2 if pad else longest)]
+        yield rows
+        order = order[len(rows) :]

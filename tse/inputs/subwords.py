@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -38,11 +38,16 @@ class SubwordInputs:
 
 
 class SubwordFeaturiser:
+    reads: ClassVar[str] = "subwords"
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         tokenizer.no_padding()
         # A literal "</s>" in a tweet is text. The tokenizer's file doesn't keep this setting.
         tokenizer.encode_special_tokens = True
         self.tokenizer = tokenizer
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Tokenizer]]:
+        return type(self), (self.tokenizer,)  # so that a copy is given those settings too
 
     def __call__(self, tweets: Sequence[Tweet]) -> SubwordInputs:
         readings = [_read(tweet) for tweet in tweets]
@@ -60,7 +65,7 @@ class SubwordFeaturiser:
             tokens=Ragged.of([encoding.ids for encoding in encodings]),
             first_tokens=Ragged.of(first_tokens),
             last_tokens=Ragged.of(last_tokens),
-            shapes=Ragged.of([shapes(tweet) for tweet in tweets]),
+            shapes=shapes(tweets),
         )
 
     def save(self, folder: Path) -> None:
@@ -75,11 +80,11 @@ def _read(tweet: Tweet) -> Tweet:
     """The tweet with its words normalised, and single spaces where it had any."""
     text, starts, ends = "", [], []
     words = [normalise(word) for word in tweet.words]
-    for word, gap in zip(words, tweet.gaps(), strict=True):
+    for word, gap in zip(words, tweet.gaps, strict=True):
         # An emoji's name must not run into the word beside it.
         if gap or (text[-1].isalnum() and word[0].isalnum()):
             text += " "
         starts.append(len(text))
         text += word
         ends.append(len(text))
-    return Tweet(text, words, starts, ends)
+    return Tweet(text, words, starts, ends, tweet.gaps)

@@ -2,12 +2,15 @@
 
 import json
 import re
+import struct
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,13 +19,15 @@ from tse.text.normalise import normalise, shapes, spellings
 from tse.text.words import Tweet
 
 NGRAM_BUCKETS = 1 << 15
-_NGRAM_SIZES = (4,)
+_NGRAM_SIZE = 4
 _MAX_NGRAMS = 12
 _MAX_PIECES = 3
 # Beyond the training words, a model keeps vectors for this many of the commonest words.
 _COMMON_WORDS = 60_000
 # GloVe has no contractions: it splits "don't" into "do" and "n't".
 _PIECE = re.compile(r"[^\s']+?(?=n't\b)|n't\b|'(?:s|m|d|re|ve|ll)\b|[^\s']+")
+_PADDING = [0] * (_MAX_PIECES + _MAX_NGRAMS)
+_ROW = struct.Struct(f"{len(_PADDING)}i")
 _FILE = "vocabulary.json"
 
 
@@ -38,20 +43,26 @@ class WordInputs:
         return self.words.lengths
 
     def batch(self, rows: Ints) -> dict[str, Ints]:
-        words = self.words.padded(rows)
+        padded = self.words.padded(rows)
+        # A network then embeds each distinct word once.
+        distinct, words = np.unique(padded, return_inverse=True)
         return {
-            "pieces": self.pieces[words],
-            "ngrams": self.ngrams[words],
+            "words": words,
+            "pieces": self.pieces[distinct],
+            "ngrams": self.ngrams[distinct],
             "shapes": self.shapes.padded(rows),
             "lengths": self.lengths[rows],
         }
 
 
 class WordFeaturiser:
+    reads: ClassVar[str] = "words"
+
     def __init__(self, vocabulary: Sequence[str]) -> None:
         """`vocabulary` lists the words that have vectors, commonest first."""
         self.vocabulary = list(vocabulary)
         self._ids = {word: number for number, word in enumerate(vocabulary, start=1)}
+        self._row = lru_cache(maxsize=1 << 17)(self._packed)
 
     @classmethod
     def fit(cls, tweets: Iterable[Tweet], pretrained: Sequence[str]) -> Self:
@@ -66,18 +77,20 @@ class WordFeaturiser:
         )
         return cls(list(dict.fromkeys([*used, *pretrained[:_COMMON_WORDS]])))
 
+    def __reduce__(self) -> tuple[type[Self], tuple[list[str]]]:
+        return type(self), (self.vocabulary,)  # without the cache, which can't be pickled
+
     def __call__(self, tweets: Sequence[Tweet]) -> WordInputs:
-        distinct: dict[str, int] = {}
-        words = [
-            [distinct.setdefault(word, len(distinct) + 1) for word in tweet.words]
-            for tweet in tweets
-        ]
-        return WordInputs(
-            words=Ragged.of(words),
-            shapes=Ragged.of([shapes(tweet) for tweet in tweets]),
-            pieces=_table(map(self._pieces, distinct), _MAX_PIECES),
-            ngrams=_table(map(_ngrams, distinct), _MAX_NGRAMS),
-        )
+        distinct: dict[str, int] = defaultdict(count(1).__next__)
+        words = map(distinct.__getitem__, chain.from_iterable(tweet.words for tweet in tweets))
+        numbers = Ragged.split(np.fromiter(words, np.int64), [len(each.words) for each in tweets])
+        rows = b"".join([_ROW.pack(*_PADDING), *map(self._row, distinct)])
+        table = np.frombuffer(rows, np.int32).reshape(-1, len(_PADDING)).astype(np.int64)
+        return WordInputs(numbers, shapes(tweets), table[:, :_MAX_PIECES], table[:, _MAX_PIECES:])
+
+    def _packed(self, word: str) -> bytes:
+        pieces, ngrams = self._pieces(word) + _PADDING, _ngrams(word) + _PADDING
+        return _ROW.pack(*pieces[:_MAX_PIECES], *ngrams[:_MAX_NGRAMS])
 
     def _pieces(self, word: str) -> list[int]:
         if known := [self._ids[each] for each in spellings(word) if each in self._ids]:
@@ -94,10 +107,5 @@ class WordFeaturiser:
 
 def _ngrams(word: str) -> list[int]:
     whole = f"<{normalise(word)}>".encode()
-    parts = [whole[at : at + size] for size in _NGRAM_SIZES for at in range(len(whole) - size + 1)]
+    parts = [whole[at : at + _NGRAM_SIZE] for at in range(len(whole) - _NGRAM_SIZE + 1)]
     return [zlib.crc32(part) % (NGRAM_BUCKETS - 1) + 1 for part in dict.fromkeys([whole, *parts])]
-
-
-def _table(rows: Iterable[list[int]], width: int) -> Ints:
-    padding = [0] * width
-    return np.array([padding, *((row + padding)[:width] for row in rows)], np.int64)

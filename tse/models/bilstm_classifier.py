@@ -36,8 +36,8 @@ class BiLSTMClassifier(WordNetwork):
         self.word_scores = WordScores(2 * hidden_size, labels, 3)
         self.prior = SpanPrior(labels)
 
-    def forward(self, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor) -> Scores:
-        states = self.encoder(self.embedding(pieces, ngrams, shapes), lengths)
+    def forward(self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor) -> Scores:
+        states = self.encoder(self.embedding(words, pieces, ngrams, shapes), lengths)
         labels = self.classifier(pool(states, lengths))
         if not self.training:
             return Scores(labels)

@@ -22,6 +22,7 @@ _SHAPE_SIZE = 16
 class RobertaSpan(Network):
     featuriser_type = SubwordFeaturiser
     gains_from_cpu_bf16 = True
+    featuriser: SubwordFeaturiser
 
     def __init__(
         self,

@@ -30,11 +30,16 @@ def decode(tweets: Sequence[Tweet], probabilities: Floats, *, shifted: bool = Fa
         words.start.map(lambda side: side[rows, pairs // width]),
         words.end.map(lambda side: side[rows, pairs % width]),
     )
-    overlaps = candidates.map(lambda side: side[:, :, None]).overlap(
-        candidates.map(lambda side: side[:, None])
-    )
-    expected = np.where(weights > 0, np.einsum("bij,bj->bi", overlaps, weights), -1)
+    across = candidates.map(_tweets_last)
+    overlaps = across.map(lambda side: side[:, None]).overlap(across)
+    expected = np.einsum("ijb,jb->bi", overlaps, np.ascontiguousarray(weights.T))
+    expected[weights == 0] = -1
     best = expected.argmax(axis=1)[:, None]
     starts, ends = candidates.start.offset[rows, best], candidates.end.offset[rows, best]
     # A displaced span can fall entirely on spaces, and is then empty.
     return np.hstack([np.minimum(starts, ends), ends]).clip(0)
+
+
+def _tweets_last(side: np.ndarray) -> np.ndarray:
+    """Long rows of narrow numbers, on which NumPy is fastest. `MAX_CHARACTERS` fits 16 bits."""
+    return np.ascontiguousarray(side.T, bool if side.dtype == bool else np.int16)

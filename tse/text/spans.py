@@ -90,7 +90,8 @@ class Layout:
         first = solid[solid_before[self.origins + starts]]
         last = solid[solid_before[self.origins + ends] - 1]
         chunks = np.cumsum(~self.is_space & np.roll(self.is_space, 1))
+        earlier = chunks[self.origins - 1]
         return Spans(
-            Edge(first - self.origins, chunks[first], ~self.is_space[first - 1]),
-            Edge(last + 1 - self.origins, chunks[last], ~self.is_space[last + 1]),
+            Edge(first - self.origins, chunks[first] - earlier, ~self.is_space[first - 1]),
+            Edge(last + 1 - self.origins, chunks[last] - earlier, ~self.is_space[last + 1]),
         )

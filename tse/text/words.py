@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from typing import Self
 
 import regex
@@ -28,12 +30,12 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
 _WORD = regex.compile(
-    "|".join([f"(?:{_ADDRESS})(*SKIP)(*FAIL)", _LETTERS, _EMOTICON, _ENTITY, _MARK])
+    f"(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK})"
 )
-_ANY_ADDRESS = regex.compile(_ADDRESS)
+_ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tweet:
     """A text and its words, where `words[i] == text[starts[i]:ends[i]]`."""
 
@@ -41,30 +43,25 @@ class Tweet:
     words: list[str]
     starts: list[int]
     ends: list[int]
+    gaps: list[int]  # how many spaces, up to two, come just before each word; one for the first
 
     @classmethod
     def cut(cls, text: str) -> Self:
-        # A tweet of nothing but addresses still gets an answer.
-        found = list(_WORD.finditer(text)) or list(_ANY_ADDRESS.finditer(text))
-        return cls(
-            text,
-            [word.group() for word in found],
-            [word.start() for word in found],
-            [word.end() for word in found],
-        )
+        parts = _WORD.split(text)  # words, and what lies around them, by turns
+        if len(parts) == 1:  # a tweet of nothing but addresses still gets an answer
+            parts = _ANY_ADDRESS.split(text)
+        words, edges = parts[1::2], list(accumulate(map(len, parts)))
+        gaps = [1, *map(_gap, parts[2:-1:2])] if words else []
+        return cls(text, words, edges[:-1:2], edges[1::2], gaps)
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def gaps(self) -> list[int]:
-        """How many spaces, up to two, come just before each word. The first word has one."""
-        before = (self.text[max(start - 2, 0) : start] for start in self.starts[1:])
-        return [1, *(len(each) - len(each.rstrip()) for each in before)][: len(self)]
-
     def window(self, first: int) -> Self:
         """As many words as a model reads at once, from word `first`, in the same text."""
         part = slice(first, first + WINDOW_WORDS)
-        return type(self)(self.text, self.words[part], self.starts[part], self.ends[part])
+        gaps = [1, *self.gaps[part][1:]] if self.words else []
+        return type(self)(self.text, self.words[part], self.starts[part], self.ends[part], gaps)
 
     def windows(self) -> list[Self]:
         """Overlapping windows that cover every word. An ordinary tweet is its only window."""
@@ -72,6 +69,11 @@ class Tweet:
             return [self] if self.words else []
         last = len(self) - WINDOW_WORDS
         return [self.window(first) for first in (*range(0, last, WINDOW_WORDS * 3 // 4), last)]
+
+
+@lru_cache(maxsize=1 << 10)
+def _gap(between: str) -> int:
+    return min(len(between) - len(between.rstrip()), 2)
 
 
 def split_words(text: str) -> list[str]:

@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from pytorch_lightning.loggers import Logger
 
 from tse.baselines.classifiers import CLASSIFIERS
@@ -15,7 +14,7 @@ from tse.data.vectors import WordVectors
 from tse.errors import InputError, Unworkable
 from tse.inference.card import ModelCard
 from tse.inference.predictor import Predictor
-from tse.inference.scoring import prediction_table
+from tse.inference.scoring import predictions_for
 from tse.text.labels import label_numbers
 from tse.text.words import Tweet
 from tse.training.learner import Outcome
@@ -72,19 +71,13 @@ class BaselineLearner:
         self.model = BaselineModel(self.card, featuriser, self.classifier)
         train_seconds = time.monotonic() - started
 
-        test = self._predictions(corpus.test) if len(corpus.test) else None
-        return Outcome(self._predictions(corpus.validation), test, train_seconds, self._words())
+        predictor = Predictor([self.model])
+        validation = predictions_for(predictor, corpus.validation)
+        test = predictions_for(predictor, corpus.test) if len(corpus.test) else None
+        return Outcome(validation, test, train_seconds, self._words())
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
-
-    def _predictions(self, examples: pd.DataFrame) -> pd.DataFrame:
-        predictor = Predictor([self.model])
-        given = label_numbers(examples.sentiment, predictor.labels)
-        answers = predictor.answer(list(examples.text), given, shifted=predictor.shifted)
-        return prediction_table(
-            examples, answers, predictor.labels, with_spans=predictor.finds_spans
-        )
 
     def _words(self) -> dict[str, Any]:
         weights, terms = self.model.term_weights(), self.model.featuriser.terms

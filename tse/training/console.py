@@ -30,4 +30,5 @@ def quieten(level: str = "INFO") -> None:
         warnings.filterwarnings("ignore", f".*{message}")
     # Loading an encoder without its old head otherwise prints a table of the weights left out.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    logging.getLogger("transformers").setLevel(logging.ERROR)  # if Lightning has imported it
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

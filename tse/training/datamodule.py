@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader
 
 from tse.arrays import Ints
 from tse.data.corpus import Corpus
-from tse.inference.predictor import Reading
+from tse.inference.reading import Reading
 from tse.inputs.base import Featuriser
 from tse.text.labels import label_numbers
 from tse.training.batches import BucketedBatches

@@ -96,6 +96,11 @@ class Job:
 
     def _load_vectors(self) -> WordVectors | None:
         source = self.config["model"].get("vectors")
+        if source and Path(str(source)).expanduser().is_dir():
+            from tse.training.encoder_vectors import encoder_vectors
+
+            unlabelled = self.config.get("teacher", {}).get("tweets")
+            return encoder_vectors(str(source), self.corpus, unlabelled, self.hardware.accelerator)
         if source != "auto":
             return load_vectors(str(source)) if source else None
         try:

@@ -23,7 +23,7 @@ from tse.training.hardware import Hardware
 from tse.training.learner import Outcome
 from tse.training.module import SentimentModule
 from tse.training.targets import LabelledTweets, Lessons
-from tse.training.teacher import TaughtTweets, open_earlier_model
+from tse.training.teacher import TaughtTweets, open_earlier_network
 from tse.training.trainer import make_trainer
 
 _MOST_EPOCHS = 30
@@ -56,7 +56,7 @@ class NetworkLearner:
         torch.manual_seed(self.config["seed"])
         knows_spans = self.lessons.has_spans
         if init := self.config["init"]:
-            earlier = open_earlier_model(init, corpus)
+            earlier = open_earlier_network(init, corpus)
             if earlier.card.kind != kind:
                 raise InputError(f"init={init} needs model={earlier.card.kind}.")
             network, knows_spans = earlier.network, knows_spans or earlier.card.finds_spans

@@ -2,7 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,10 +19,11 @@ from tse.data.tables import read_lines
 from tse.errors import InputError
 from tse.files import cache_folder, written_whole
 from tse.inference.card import model_folder
-from tse.inputs.base import batches_by_length
+from tse.inference.predictor import Model, Predictor
+from tse.inference.workers import workers
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
-from tse.text.words import Tweet
+from tse.text.words import Tweet, check_lengths
 from tse.training.hardware import mixed_precision_type
 from tse.training.targets import LabelledTweets, Targets
 
@@ -56,7 +58,8 @@ class TaughtTweets:
     ) -> None:
         if isinstance(models, str):
             models = [models]
-        unlabelled = _unlabelled(Path(tweets), corpus)[:limit] if tweets else []
+        texts = unlabelled_texts(tweets, corpus)[:limit]
+        unlabelled = [Tweet.cut(text).window(0) for text in texts]
         self.labelled, self.share = labelled, share
         self.tweets = labelled.tweets + unlabelled
         labels, self.span_teachers = [], []
@@ -93,11 +96,9 @@ class TaughtTweets:
         return Targets(labels, explained, spans / spans.sum((1, 2), keepdims=True).clip(1e-9))
 
 
-def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
-    """A network to learn or start from, unless it would carry validation rows into training."""
+def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> Model:
+    """A model to learn or start from, unless it would carry validation rows into training."""
     model = open_model(name, device)
-    if not isinstance(model, TorchModel):
-        raise InputError(f"{name} is not a neural network.")
     if model.card.labels != corpus.labels:
         raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
     theirs, ours = model.card.trained_on, corpus.fingerprint
@@ -106,42 +107,60 @@ def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> TorchM
     return model
 
 
-def _unlabelled(path: Path, corpus: Corpus) -> list[Tweet]:
+def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
+    if not isinstance(model := open_earlier_model(name, corpus, device), TorchModel):
+        raise InputError(f"{name} must be a network's run, not a baseline or an export.")
+    return model
+
+
+def unlabelled_texts(path: str | None, corpus: Corpus) -> list[str]:
+    """The file's tweets, less any that the run will be scored on."""
     seen = {sameness(text) for part in (corpus.validation, corpus.test) for text in part.text}
-    lines = [line for line in read_lines(path) if line.strip()]
+    lines = [line for line in read_lines(Path(path)) if line.strip()] if path else []
+    check_lengths(enumerate(lines, 1), f"{path}, tweet")
     fresh = [line for line in lines if sameness(line) not in seen]
     if len(fresh) < len(lines):
         log.info(f"Skipped {len(lines) - len(fresh):,} tweets of {path} that are held out.")
-    return [Tweet.cut(line).window(0) for line in fresh]
+    return fresh
+
+
+def model_digest(name: str) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(model_folder(Path(name).expanduser()).iterdir()):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def cached(key: object, compute: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    """Asking a teacher can take longer than training, so its answers are kept."""
+    name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    if not (path := cache_folder("teachers") / f"{name}.safetensors").exists():
+        with written_whole(path) as draft:
+            save_file(compute(), draft)
+    return load_file(path)
 
 
 def _cached_opinions(
-    teacher: TorchModel, name: str, groups: Sequence[list[Tweet]], device: str
+    teacher: Model, name: str, groups: Sequence[list[Tweet]], device: str
 ) -> Opinions:
-    """Labelling can take longer than training, so it is kept, in pieces that survive a stop."""
-    identity = hashlib.sha256()
-    for file in sorted(model_folder(Path(name).expanduser()).iterdir()):
-        identity.update(file.read_bytes())
-    size = _TWEETS_PER_CACHE_FILE
+    """In pieces, so that a run that is stopped keeps most of them."""
+    digest, size = model_digest(name), _TWEETS_PER_CACHE_FILE
     pieces = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
     parts = []
     for piece in tqdm(pieces, f"Labelling with {name}", leave=False, delay=2):
-        key = identity.copy()
-        key.update(repr([(tweet.text, tweet.starts) for tweet in piece]).encode())
-        path = cache_folder("teachers") / f"{key.hexdigest()[:32]}.safetensors"
-        if not path.exists():
-            with written_whole(path) as draft:
-                save_file(_opinions(teacher, piece, device)._asdict(), draft)
-        parts.append(Opinions(**load_file(path)))
+        key = digest, [(tweet.text, tweet.starts) for tweet in piece]
+        parts.append(Opinions(**cached(key, partial(_opinions, teacher, piece, device))))
     return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _opinions(teacher: TorchModel, tweets: Sequence[Tweet], device: str) -> Opinions:
+def _opinions(teacher: Model, tweets: Sequence[Tweet], device: str) -> dict[str, np.ndarray]:
     shape = (len(tweets), len(teacher.card.labels), _SPANS_KEPT)
     found = Opinions(np.zeros(shape[:2], np.float32), *(np.zeros(shape, kind) for kind in "fBB"))
-    inputs = teacher.featuriser(tweets)
-    dtype = mixed_precision_type(device, teacher.network.gains_from_cpu_bf16)
-    for rows in batches_by_length(inputs.lengths):
+    inputs, predictor = teacher.featuriser(tweets), Predictor([teacher])
+    cpu_bf16 = isinstance(teacher, TorchModel) and teacher.network.gains_from_cpu_bf16
+    dtype = mixed_precision_type(device, cpu_bf16)
+
+    def ask(rows: Ints) -> None:
         with torch.autocast(device, dtype, enabled=dtype is not None):
             labels, spans = teacher.logits(inputs.batch(rows))
         found.labels[rows] = softmax(labels)
@@ -152,4 +171,7 @@ def _opinions(teacher: TorchModel, tweets: Sequence[Tweet], device: str) -> Opin
             # Places left over in a short tweet point at its first word, with no probability.
             words = np.divmod(pairs.numpy() * (found.spans[rows, :, :kept] > 0), spans.shape[-1])
             found.firsts[rows, :, :kept], found.lasts[rows, :, :kept] = words
-    return found
+
+    with workers(predictor.threads) as each:
+        list(each(ask, predictor.batches(inputs.lengths)))
+    return found._asdict()

@@ -1,0 +1,45 @@
+"""`tse export`: a trained network for ONNX Runtime, in int8 where that holds its score."""
+
+from pathlib import Path
+
+from tse.data.tables import read_table
+from tse.errors import InputError
+from tse.export.quantising import quantise
+from tse.export.tracing import trace
+from tse.inference.predictor import Model, Predictor
+from tse.inference.scoring import metrics, predictions_for
+from tse.loading import open_model
+from tse.models.runtime import TorchModel
+
+_ALLOWED_LOSS = {"jaccard": 0.002, "accuracy": 0.003}
+
+
+def run(*, folder: Path, target: Path, precision: str) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} already exists. Choose a new folder.")
+    model = open_model(folder)
+    if not isinstance(model, TorchModel):
+        raise InputError(f"{folder} needs no export: it already runs without torch.")
+    exported, used = trace(model), "fp32"
+    if precision != "fp32":
+        small = quantise(exported)
+        if precision == "int8" or _holds_its_score(small, folder):
+            exported, used = small, "int8"
+    exported.save(target)
+    megabytes = sum(file.stat().st_size for file in target.iterdir()) / 1e6
+    print(f"Wrote {target} ({used}, {megabytes:.1f} MB).")
+
+
+def _holds_its_score(model: Model, run: Path) -> bool:
+    if not (path := run / "predictions.csv").exists():
+        print(f"{run} has no validation rows to try int8 on. To insist, add --precision int8.")
+        return False
+    rows = read_table(path, expect=["textID"])
+    if "jaccard" in rows:
+        rows["jaccard"] = rows.jaccard.replace("", "nan").astype(float)
+    print(f"Trying int8 on the run's {len(rows):,} validation tweets.", flush=True)
+    before, after = metrics(rows), metrics(predictions_for(Predictor([model]), rows))
+    names = [name for name in _ALLOWED_LOSS if name in before]
+    for name in names:
+        print(f"  {name:<9} {before[name]:.4f} in fp32, {after[name]:.4f} in int8")
+    return all(before[name] - after[name] <= _ALLOWED_LOSS[name] for name in names)

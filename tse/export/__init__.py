@@ -1,0 +1,1 @@
+"""Turning a trained network into a graph for ONNX Runtime."""

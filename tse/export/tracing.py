@@ -1,0 +1,65 @@
+"""A torch network as an fp32 ONNX graph that takes any batch size and length."""
+
+import io
+import tempfile
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from torch import Tensor, nn
+
+from tse.inference.exported import ExportedModel
+from tse.models.runtime import TorchModel
+from tse.text.words import Tweet
+
+# Of unequal lengths, so that the traced code is the one that handles padding.
+_EXAMPLES = ["So cool", "This is not quite what I hoped for!"]
+
+
+class _Positional(nn.Module):
+    """The exporter passes arguments by position, and takes no None among the results."""
+
+    def __init__(self, model: TorchModel, names: list[str]) -> None:
+        super().__init__()
+        self.network, self.names, self.finds_spans = model.network, names, model.card.finds_spans
+
+    def forward(self, *arrays: Tensor) -> tuple[Tensor, ...]:
+        labels, spans = self.network(**dict(zip(self.names, arrays, strict=True)))
+        return (labels, spans) if self.finds_spans else (labels,)
+
+
+def trace(model: TorchModel) -> ExportedModel:
+    batch = model.featuriser(list(map(Tweet.cut, _EXAMPLES))).batch(np.arange(len(_EXAMPLES)))
+    axes = {name: {n: f"{name}_{n}" for n in range(each.ndim)} for name, each in batch.items()}
+    outputs = {"labels": {0: "B"}}
+    if model.card.finds_spans:
+        outputs["spans"] = {0: "B", 2: "W", 3: "W"}
+    graph = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            _Positional(model, list(batch)).eval(),
+            tuple(map(torch.from_numpy, batch.values())),
+            graph,  # type: ignore[arg-type]
+            input_names=list(batch),
+            output_names=list(outputs),
+            dynamic_axes=axes | outputs,
+            opset_version=20,
+            dynamo=False,  # the newer exporter fixes an LSTM's output length at the example's
+        )
+    card = replace(model.card, runtime="onnx", settings={"reads": model.featuriser.reads})
+    return ExportedModel(card, model.featuriser, _with_constants_folded(graph.getvalue()))
+
+
+def _with_constants_folded(graph: bytes) -> bytes:
+    options = onnxruntime.SessionOptions()
+    # The higher levels write operations that are particular to this machine.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.log_severity_level = 3
+    with tempfile.TemporaryDirectory() as folder:
+        options.optimized_model_filepath = str(path := Path(folder) / "folded.onnx")
+        # `quantise` looks for MatMul, which this fusion would turn into Gemm.
+        onnxruntime.InferenceSession(graph, options, disabled_optimizers=["MatMulAddFusion"])
+        return path.read_bytes()
