@@ -2,6 +2,9 @@
 
 import argparse
 import importlib
+import io
+import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     files = argparse.ArgumentParser(add_help=False)
     files.add_argument("--encoding", help="of input files (default: UTF-8, UTF-16 or Windows-1252)")
     columns = argparse.ArgumentParser(add_help=False)
-    columns.add_argument("--text-column", metavar="NAME")
+    columns.add_argument("--text-column", metavar="NAME", help="or its position, from 1")
     columns.add_argument("--sentiment-column", metavar="NAME", help="the sentiments to explain")
     as_json = argparse.ArgumentParser(add_help=False)
     as_json.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
@@ -44,8 +47,11 @@ def _parser() -> argparse.ArgumentParser:
         "predict", "Give each tweet's sentiment and its span.", models, columns, files
     )
     predict.add_argument("tweets", nargs="*", metavar="TWEET")
-    predict.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE")
-    predict.add_argument("-o", "--output", dest="target", type=Path, metavar="FILE")
+    for flags, name in ((("-i", "--input"), "source"), (("-o", "--output"), "target")):
+        predict.add_argument(*flags, dest=name, type=Path, metavar="FILE", help="default: a pipe")
+    formats = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
+    predict.add_argument("--input-format", choices=[*formats, "lines"], help="default: by suffix")
+    predict.add_argument("--output-format", choices=formats, help="default: by suffix, or csv")
     predict.add_argument("--raw", action="store_true", help="don't neutralise spreadsheet formulas")
 
     submit = command("submit", "Write a Kaggle submission.", models, columns, files)
@@ -121,5 +127,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = vars(_parser().parse_args(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may have no emoji
+    # As an exception, so that a half-written file is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with short_errors():
         importlib.import_module(f"tse.commands.{options.pop('command')}").run(**options)

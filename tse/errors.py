@@ -1,10 +1,12 @@
 """Faults that the user can put right, which commands report without a traceback."""
 
-import os
+import io
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+_CLOSED_PIPE = 141
 
 
 class InputError(ValueError):
@@ -23,9 +25,11 @@ def short_errors() -> Iterator[None]:
         sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:
-        # Python flushes again on exit, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.flush()
+        # Python flushes again on exit, and would report the same failure at length.
+        sys.stdout = io.StringIO()
+        sys.exit(_CLOSED_PIPE if isinstance(error, BrokenPipeError) else f"Error: {error}")

@@ -6,28 +6,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
+from tse.errors import InputError
 
 
 def cache_folder(name: str) -> Path:
+    import platformdirs
+
     return Path(os.environ.get("TSE_CACHE_DIR") or platformdirs.user_cache_dir("tse")) / name
 
 
 @contextmanager
 def written_whole(target: Path) -> Iterator[Path]:
     """Yield a path to fill, as a file or a folder, which becomes `target` if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+    target = target.expanduser()
+    if target.exists() and not (target.is_file() or target.is_dir()):  # such as /dev/stdout
+        yield target
+        return
     # Beside the target, because a rename is only atomic within one file system.
     draft = target.with_name(f".part-{os.getpid()}-{target.name}")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         if draft.is_dir() and target.is_dir():
             shutil.rmtree(target)
         draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Can't write {target}: {error.strerror or error}.") from error
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        elif draft.exists():
+            draft.unlink()
 
 
 def discard_drafts(folder: Path) -> None:

@@ -3,27 +3,7 @@ import sys
 
 import pytest
 
-from tests.helpers import SMALL, displaced_sample, metrics_of, read_csv, run
-from tse.cli import main
-
-
-@pytest.fixture
-def tse(capsys):
-    def tse(*arguments):
-        capsys.readouterr()
-        main(list(map(str, arguments)))
-        return capsys.readouterr().out
-
-    return tse
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        (tmp_path / name).write_text(content, encoding="utf-8")
-        return tmp_path / name
-
-    return write
+from tests.helpers import SMALL, displaced_sample, metrics_of, run
 
 
 @pytest.fixture(scope="module")
@@ -78,31 +58,6 @@ def test_score_matches_rows_by_id(tse, write):
 def test_score_reports_ids_that_do_not_pair_up(tse, write, rows, message):
     with pytest.raises(SystemExit, match=message):
         tse("score", write("gold.csv", GOLD), write("answers.csv", "textID,selected_text\n" + rows))
-
-
-def test_predict_keeps_every_row_and_column_and_defuses_formulas(crf_run, tse, write):
-    source = write("in.csv", "id;Tweet;label\n01;=1+1;mine\n02;;mine\n")
-    target = source.with_name("out.csv")
-    tse("predict", "-m", crf_run, "-i", source, "-o", target)
-    table = read_csv(target)
-    assert list(table) == [
-        "id",
-        "Tweet",
-        "label",
-        "tse_label",
-        "confidence",
-        "span",
-        "start",
-        "end",
-    ]
-    assert list(table.Tweet) == ["'=1+1", ""]
-    assert list(table.iloc[1]) == ["02", "", "mine", "", "", "", "", ""]
-    with pytest.raises(SystemExit, match="is the input file"):
-        tse("predict", "-m", crf_run, "-i", source, "-o", source)
-
-
-def test_a_tweet_cannot_drive_the_terminal(crf_run, tse):
-    assert "\x1b" not in tse("predict", "-m", crf_run, "a\x1b[2Jb")
 
 
 def test_cv_pools_folds_and_pairs_models(train, tse):

@@ -70,6 +70,56 @@ def test_valid_utf8_is_never_second_guessed(read, tweet):
     assert list(read(f"text\n{tweet}\n")["text"]) == [tweet]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(read, encoding):
+    table = read(("text\n" + "plain words\n" * 60_000 + "café\n").encode(encoding))
+    assert (len(table), table.text.iloc[-1]) == (60_001, "café")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("block", range(4, 20, 2))
+def test_blocks_may_end_anywhere(read, monkeypatch, encoding, block):
+    monkeypatch.setattr("tse.data.formats.lines._BLOCK_BYTES", block)
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    table = read(f'{mark}text\r\n😂😂é\r\n"a\r\n😂"\r\nb'.encode(encoding))
+    assert table.text.to_dict() == {2: "😂😂é", 3: "a\r\n😂", 5: "b"}
+
+
+def test_a_late_value_in_an_unnamed_column_is_kept(read):
+    table = read("id,text,,\n" + "1,a,,\n" * 2000 + "2,b,note,\n")
+    assert list(table.iloc[-1]) == ["2", "b", "note"]
+
+
+@pytest.mark.parametrize("header", ["", "id;text;mood\n"])
+def test_columns_by_position(tmp_path, header):
+    (path := tmp_path / "a.csv").write_text(f"{header}2;so good, really;4\n3;bad;0\n")
+    table = read_table(path, expect=["2", *TEXT_COLUMNS])
+    name = find_column(table, TEXT_COLUMNS, chosen="2", option=None, source=path)
+    assert list(table[name]) == ["so good, really", "bad"]
+
+
+def test_json_lines_keep_spellings_and_late_keys(read):
+    lines = '{"id": 1e10, "text": "NA"}\n\n{"id": 570306133677760513, "user": {"a": null}}\n'
+    assert read(lines, "a.jsonl").to_dict("index") == {
+        1: {"id": "1e10", "text": "NA", "user": ""},
+        3: {"id": "570306133677760513", "text": "", "user": '{"a": null}'},
+    }
+
+
+def test_a_txt_file_is_plain_lines_unless_it_has_a_header(read):
+    assert list(read('"so, good\n\ncontent\n', "a.txt").text) == ['"so, good', "", "content"]
+    assert read(separated_by("\t").encode("utf-16"), "a.txt").to_numpy().tolist() == ROWS
+
+
+def test_the_sheet_with_the_tweets_is_found(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About this export", "June"])
+    for row in [["text"], ["hello"]]:
+        (book["Data"] if "Data" in book else book.create_sheet("Data")).append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert list(read_table(tmp_path / "a.xlsx", expect=["text"]).text) == ["hello"]
+
+
 def test_named_encoding(read):
     assert list(read("text\nпривет\n".encode("cp1251"), encoding="cp1251")["text"]) == ["привет"]
 
@@ -105,18 +155,20 @@ def test_unexpected_header_is_still_found(read):
         ("id,text,label\n1,a,b,\n2,c,\n", "line 2: expected 3 fields but found 4"),
         ('id,text\n1,a\n2,"b\n3,c\n', "line 3: a cell opens with a quote"),
         ('id,text\n1,"a\n2,"b"\n', "line 2: a cell opens with a quote"),
+        ("text\n" + "a" * 11_000_000, "line 2 is past the limit"),
         ("", "empty"),
         ("\n,,\n", "empty"),
         (b"text\n\x81\xff\n", r"--encoding \(data.encoding in training\)"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
     ],
+    ids=lambda value: repr(value[:30]),
 )
 def test_bad_content_is_named(read, content, message):
     with pytest.raises(InputError, match=rf"tweets\.csv.*{message}"):
         read(content)
 
 
-@pytest.mark.parametrize("name", ["tweets.gz", "tweets.xlsx"])
+@pytest.mark.parametrize("name", ["tweets.gz", "tweets.xlsx", "tweets.parquet", "tweets.jsonl"])
 def test_content_that_belies_its_suffix(read, name):
     with pytest.raises(InputError, match=name):
         read(CLEAN, name)
@@ -150,13 +202,13 @@ def test_missing_or_ambiguous_column():
         look_up(["text", "text"])
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
-@settings(deadline=None, derandomize=True)
-@given(tweets=st.lists(st.text('a =,;|\t"\r\n😂'), max_size=5))
+@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.gz", "o.parquet", "o.xlsx"])
+@settings(max_examples=40)
+@given(tweets=st.lists(st.text("a =,;|\t\"'\r\n😂"), max_size=5))
 def test_written_tables_read_back(tmp_path_factory, name, tweets):
     path = tmp_path_factory.getbasetemp() / name
-    table = pd.DataFrame({"id": "1", "text": tweets})
-    write_table(table, path, raw=True)
+    table = pd.DataFrame({"text": tweets, "label": "a", "confidence": "1"})
+    write_table(table, path)
     assert read_table(path, expect=["text"]).to_dict("list") == table.to_dict("list")
 
 

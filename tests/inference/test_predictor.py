@@ -45,7 +45,7 @@ def test_a_long_post_is_read_to_its_end(train, tmp_path):
     filler = "I take the bus. " + "It is at nine on Tuesday. " * 900
     found = predictor.predict(filler + "I hate it")[0]
     assert (found.label, found.span, found.start) == ("negative", "hate", len(filler) + 2)
-    with pytest.raises(InputError, match="Text 2 has 25,001 characters"):
+    with pytest.raises(InputError, match="text 2 has 25,001 characters"):
         predictor.predict(["fine", "x" * 25_001])
 
 

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 import tse
-from tests.helpers import tiny_backbone
+from tests.helpers import sample, tiny_backbone
 from tse.data.corpus import load_corpus
 from tse.data.vectors import WordVectors
-from tse.inference.predictor import Predictor
+from tse.export.quantising import quantise
+from tse.export.tracing import trace
+from tse.inference.predictor import Answers, Predictor
 from tse.text.words import Tweet
 from tse.train import CONF
 from tse.training.hardware import Hardware
@@ -109,6 +111,40 @@ def test_offsets_lie_inside_any_text(setup):
             assert bool(found.span) == (bool(text.strip()) and predictor.finds_spans)
 
     check()
+
+
+def test_an_export_agrees_at_other_lengths_and_batch_sizes(setup):
+    setup.network.eval()
+    exported = trace(setup.model)
+    for texts in (["no"], TEXTS, [*TEXTS, "so very long " * 40] * 3):
+        batch = exported.featuriser(list(map(Tweet.cut, texts))).batch(np.arange(len(texts)))
+        for ours, theirs in zip(exported.logits(batch), setup.model.logits(batch), strict=True):
+            assert (ours is None) == (theirs is None)
+            if ours is not None:
+                np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-5)
+
+
+def test_int8_is_close_and_ignores_the_rest_of_the_batch(setup, monkeypatch):
+    monkeypatch.setattr("tse.export.quantising._SMALLEST_MATRIX", 32 * 32)
+    setup.network.eval()
+    exact = trace(setup.model)
+    small = Predictor([quantise(exact)])
+    assert len(small.models[0].graph) < 0.7 * len(exact.graph)
+    texts = list(sample().text[:40])
+    together = small.answer(texts)
+    alone = Answers.joined(small.answer([text]) for text in texts)
+    np.testing.assert_allclose(together.probabilities, alone.probabilities, atol=1e-6)
+    assert together.spans.tolist() == alone.spans.tolist()
+    expected = Predictor([exact]).answer(texts).probabilities
+    np.testing.assert_allclose(together.probabilities, expected, atol=0.01)
+
+
+def test_mentions_and_links_change_nothing(setup):
+    setup.network.eval()
+    texts = ["late again", "@united late again https://t.co/LoveIt"]
+    plain, addressed = Predictor([setup.model]).predict(texts)
+    assert addressed.probabilities == pytest.approx(plain.probabilities, abs=1e-6)
+    assert addressed.span == plain.span
 
 
 def test_the_backbone_may_be_another_family(tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tse.errors import InputError
 from tse.text.normalise import SHAPES, normalise, shapes, spellings
-from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_lengths
+from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_length, split_words
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,8 @@ from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_lengths
     [
         (" I`m sooo  SAD!!", ["I`m", "sooo", "SAD", "!", "!"]),
         ("f*** it, can’t", ["f***", "it", ",", "can’t"]),
-        ("@a_b see https://t.co/x?y=1 #win", ["@a_b", "see", "https://t.co/x?y=1", "#", "win"]),
+        ("@a_b see https://t.co/x?y=1 #win", ["see", "#win"]),
+        ("@a_b www.x.org", ["@a_b", "www.x.org"]),
         ("me@home", ["me", "@", "home"]),
         ("ok:) :-( :D note:Dave", ["ok", ":)", ":-(", ":D", "note", ":", "Dave"]),
         ("you &amp; me &lt;3", ["you", "&amp;", "me", "&lt;3"]),
@@ -27,9 +28,11 @@ def test_cutting(text, words):
 def test_words_are_the_text_without_its_whitespace(text):
     tweet = Tweet.cut(text)
     assert [text[a:b] for a, b in zip(tweet.starts, tweet.ends, strict=True)] == tweet.words
-    assert "".join(tweet.words) == "".join(text.split())
+    assert tweet.words == split_words(text)
+    if "@" not in text:
+        assert "".join(tweet.words) == "".join(text.split())
     assert all(normalise(word) for word in tweet.words)
-    assert all(0 <= shape < SHAPES for shape in shapes(tweet))
+    assert all(0 <= shape < SHAPES for shape in shapes([tweet]).values)
 
 
 @pytest.mark.parametrize("count", [1, WINDOW_WORDS, WINDOW_WORDS + 1, 1000])
@@ -41,8 +44,9 @@ def test_windows_cover_every_word(count):
 
 
 def test_a_text_past_the_limit_is_named():
-    with pytest.raises(InputError, match="Line 3 has 25,001 characters"):
-        check_lengths([(2, "x" * MAX_CHARACTERS), (3, "x" * (MAX_CHARACTERS + 1))], "Line")
+    check_length("x" * MAX_CHARACTERS, "a.csv", 2)
+    with pytest.raises(InputError, match="csv, line 3 has 25,001 characters"):
+        check_length("x" * (MAX_CHARACTERS + 1), "a.csv", 3)
 
 
 @pytest.mark.parametrize(
@@ -52,10 +56,10 @@ def test_a_text_past_the_limit_is_named():
         ("Can’t", "can't"),
         ("can`t", "can't"),
         ("2000", "2000"),
-        ("&lt;3", "<3"),
-        ("@Someone", "@user"),
+        ("&amp;", "&"),
+        ("can&#39;t", "can't"),
+        ("#WorstDayEver", "worst day ever"),
         ("www.example.com/A", "http"),
-        ("👎🏽", "thumbs down sign"),
         ("𝐁𝐨𝐥𝐝", "bold"),
     ],
 )
@@ -65,3 +69,8 @@ def test_readings(word, reading):
 
 def test_a_stretched_word_offers_each_spelling():
     assert spellings("Loooovvve") == ["love", "lovve", "loove", "loovve"]
+
+
+@pytest.mark.parametrize("forms", [("👎", "👎🏽"), ("❤", "❤️"), ("<3", "&lt;3")])
+def test_forms_of_an_emoji_read_alike(forms):
+    assert len(set(map(normalise, forms))) == 1

@@ -1,17 +1,32 @@
-"""`tse predict`: sentiments and spans for tweets on the command line or in a file."""
+"""`tse predict`: sentiments and spans for tweets on the command line, in a file or in a pipe."""
 
+import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import regex
 
+from tse.commands.tweet_file import Answered, Entry, TweetFile
+from tse.data.columns import folded
+from tse.data.formats import output_form, write_rows
+from tse.data.formats.lines import PIPE
+from tse.data.formats.table import Cells, Column, Table, as_text
 from tse.errors import InputError
-from tse.inference.predictor import Prediction
+from tse.inference.predictor import Prediction, Predictor
 from tse.loading import load
 
-_ADDED_COLUMNS = ("label", "confidence", "span", "start", "end")
+_ADDED = (
+    Column("label"),
+    Column("confidence", "float64"),
+    Column("span"),
+    Column("start", "int64"),
+    Column("end", "int64"),
+)
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}]")
+
+Results = Iterable[tuple[Entry, Prediction]]
 
 
 def run(
@@ -21,48 +36,83 @@ def run(
     device: str,
     source: Path | None,
     target: Path | None,
+    input_format: str | None,
+    output_format: str | None,
     text_column: str | None,
     sentiment_column: str | None,
     encoding: str | None,
     raw: bool,
 ) -> None:
-    if tweets and not source and not target:
-        _show(tweets, load(*models, device=device).predict(tweets))
-        return
-    if tweets or not source or not target:
-        raise InputError("Give either some tweets, or both -i FILE and -o FILE.")
+    if (tweets and source) or not (tweets or source or not sys.stdin.isatty()):
+        raise InputError("Give either some tweets, or a file with -i, or pipe tweets in.")
+    target = target or PIPE
+    on_screen = target == PIPE and sys.stdout.isatty()
+    for_reading = target == PIPE and not output_format and (on_screen or bool(tweets))
+    form = output_format or output_form(target)
+    if on_screen and form in ("parquet", "xlsx"):
+        raise InputError(f"A terminal can't show {form}. Name a file with -o.")
+    if tweets:
+        typed = Table(["text"], lambda: enumerate(([each] for each in tweets), 1), rereadable=True)
+        file = TweetFile(typed, "The command line")
+    else:
+        file = TweetFile.open(source or PIPE, target, text_column, encoding, input_format)
+    given = file.column([], sentiment_column, "--sentiment-column") if sentiment_column else None
 
-    # Here, so that a tweet on the command line doesn't wait for pandas.
-    import pandas as pd
-
-    from tse.commands.tweet_file import given_sentiments, read_tweets
-    from tse.data.columns import optional_column
-    from tse.data.tables import separator_for, write_table
-
-    separator_for(target)
-    table, texts = read_tweets(source, target, text_column, encoding)
-    column = optional_column(
-        table, [], chosen=sentiment_column, option="--sentiment-column", source=source
-    )
     predictor = load(*models, device=device)
-    given = given_sentiments(texts, table[column], predictor.labels, source) if column else None
-    predictions = predictor.predict(texts, given)
-    for field in _ADDED_COLUMNS:
-        name = field
-        while name in table.columns.str.strip().str.lower():
+    gc.set_threshold(200_000)  # rows make no cycles, and looking for some takes a tenth of the time
+    parts = file.answers(predictor, given, shifted=False, progress=not on_screen)
+    results = _results(predictor, parts)
+    if for_reading:
+        _show(results, max(map(len, predictor.labels)))
+        return
+    count = 0
+
+    def rows() -> Iterator[Cells]:
+        nonlocal count
+        for entry, prediction in results:
+            count += 1
+            row = [*entry.cells, *_added_cells(prediction)]
+            yield list(map(_printable, row)) if on_screen else row
+
+    columns = _columns(file.table)
+    if on_screen:
+        columns = [Column(_CONTROL.sub(" ", column.name)) for column in columns]
+    write_rows(target, columns, rows(), form=form, raw=raw)
+    if target != PIPE:
+        print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {target}.")
+
+
+def _results(predictor: Predictor, parts: Iterable[Answered]) -> Results:
+    for entries, given, answers in parts:
+        texts = [entry.text for entry in entries]
+        yield from zip(entries, predictor.describe(texts, given, answers), strict=True)
+
+
+def _columns(table: Table) -> list[Column]:
+    columns = [Column(*each) for each in zip_longest(table.columns, table.arrow_types)]
+    taken = set(map(folded, table.columns))
+    for name, arrow_type in _ADDED:
+        while folded(name) in taken:
             name = f"tse_{name}"
-        values = [getattr(each, field) if each.label else None for each in predictions]
-        table[name] = pd.Series(values, table.index, dtype=object)
-    write_table(table, target, raw=raw)
-    print(f"Wrote {len(table):,} rows to {target}.")
+        columns.append(Column(name, arrow_type))
+    return columns
 
 
-def _show(tweets: Sequence[str], predictions: Sequence[Prediction]) -> None:
+def _added_cells(each: Prediction) -> Cells:
+    if not each.label:
+        return [None] * len(_ADDED)
+    return each.label, round(each.probabilities[each.label], 6), each.span, each.start, each.end
+
+
+def _printable(cell: object) -> object:
+    return _CONTROL.sub(" ", as_text(cell)) if _CONTROL.search(as_text(cell)) else cell
+
+
+def _show(results: Results, label_width: int) -> None:
     opening, closing = ("\x1b[1;7m", "\x1b[0m") if sys.stdout.isatty() else ("[", "]")
-    width = max(len(each.label) for each in predictions)
-    for tweet, each in zip(tweets, predictions, strict=True):
-        text = _CONTROL.sub(" ", tweet)
+    for entry, each in results:
+        text = _CONTROL.sub(" ", entry.text)
         if each.span:
             span = text[each.start : each.end]
             text = f"{text[: each.start]}{opening}{span}{closing}{text[each.end :]}"
-        print(f"{each.label:<{width}}  {each.confidence:.2f}  {text}" if each.label else "")
+        print(f"{each.label:<{label_width}}  {each.confidence:.2f}  {text}" if each.label else "")

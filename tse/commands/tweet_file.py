@@ -1,38 +1,104 @@
-"""The input file of `predict` and `submit`."""
+"""The input of `predict` and `submit`, answered a part at a time."""
 
+import os
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
-
+from tse.arrays import Ints
 from tse.data.columns import TEXT_COLUMNS, find_column
-from tse.data.tables import read_table
+from tse.data.formats import open_table
+from tse.data.formats.lines import PIPE, source_name
+from tse.data.formats.table import Cells, Table, as_text
 from tse.errors import InputError
-from tse.text.labels import clean_label
-from tse.text.words import check_lengths
+from tse.inference.predictor import Answers, Predictor, Question
+from tse.inference.reading import in_parts
+from tse.text.labels import clean_label, label_numbers
+from tse.text.words import check_length
 
 
-def read_tweets(
-    source: Path, target: Path, text_column: str | None, encoding: str | None
-) -> tuple[pd.DataFrame, "pd.Series[str]"]:
-    """The whole table and its tweets. Refuses a `target` that would overwrite the source."""
-    table = read_table(source, expect=[text_column or "text", *TEXT_COLUMNS], encoding=encoding)
-    if target.exists() and target.samefile(source):
-        raise InputError(f"{target} is the input file. Choose another name for the output.")
-    name = find_column(
-        table, TEXT_COLUMNS, chosen=text_column, option="--text-column", source=source
-    )
-    check_lengths(table[name].items(), f"{source}, line")
-    return table, table[name]
+class Entry(NamedTuple):
+    line: int
+    cells: Cells
+    text: str
+    sentiment: str
 
 
-def given_sentiments(
-    texts: "pd.Series[str]", sentiments: "pd.Series[str]", labels: list[str], source: Path
-) -> list[str]:
-    """A known label for each row. Any will do for a row with no text, as it gets no answer."""
-    given = sentiments.map(clean_label).where(texts.str.strip() != "", labels[0])
-    if len(unknown := given[~given.isin(labels)]):
-        raise InputError(
-            f"{source}, line {unknown.index[0]}: the sentiment {unknown.iloc[0]!r} is not one of "
-            f"the model's: {', '.join(labels)}."
-        )
-    return list(given)
+class Answered(NamedTuple):
+    entries: list[Entry]
+    given: Ints | None
+    answers: Answers
+
+
+class TweetFile:
+    def __init__(self, table: Table, name: str, text_column: str | None = None) -> None:
+        self.table, self.name = table, name
+        self.text = self.column(TEXT_COLUMNS, text_column, "--text-column")
+
+    @classmethod
+    def open(
+        cls,
+        source: Path,
+        target: Path,
+        text_column: str | None,
+        encoding: str | None,
+        form: str | None = None,
+    ) -> "TweetFile":
+        """Refuses a `target` that would overwrite the source."""
+        expect = [text_column or "text", *TEXT_COLUMNS]
+        table = open_table(source, expect=expect, encoding=encoding, form=form)
+        if target != PIPE and target.expanduser().exists():
+            given = os.fstat(sys.stdin.fileno()) if source == PIPE else source.expanduser().stat()
+            if os.path.samestat(given, target.expanduser().stat()):
+                raise InputError(f"{target} is the input file. Choose another name for the output.")
+        return cls(table, source_name(source), text_column)
+
+    def column(self, usual: Sequence[str], chosen: str | None, option: str | None) -> int:
+        name = find_column(self.table, usual, chosen=chosen, option=option, source=self.name)
+        return self.table.columns.index(name)
+
+    def answers(
+        self, predictor: Predictor, sentiment: int | None, *, shifted: bool, progress: bool
+    ) -> Iterator[Answered]:
+        """With spans that explain the `sentiment` column, if there is one."""
+        total = None
+        if self.table.rereadable:  # a fault in the last row needn't wait for all the others
+            total = sum(1 for _ in self._entries(sentiment, predictor.labels))
+        asked: deque[tuple[list[Entry], Ints | None]] = deque()
+
+        def questions() -> Iterator[Question]:
+            entries = self._entries(sentiment, predictor.labels)
+            for part in in_parts(entries, lambda entry: len(entry.text)):
+                sentiments = (entry.sentiment for entry in part)
+                given = None if sentiment is None else label_numbers(sentiments, predictor.labels)
+                asked.append((part, given))
+                yield [entry.text for entry in part], given
+
+        stream = predictor.stream(questions(), shifted=shifted)
+        parts = (Answered(*asked.popleft(), answers) for answers in stream)
+        return _with_progress(parts, total) if progress and sys.stderr.isatty() else parts
+
+    def _entries(self, column: int | None, labels: list[str]) -> Iterator[Entry]:
+        for line, cells in self.table.rows():
+            text = as_text(cells[self.text])
+            check_length(text, self.name, line)
+            sentiment = labels[0]  # any will do for a row with no text, as it gets no answer
+            if column is not None and text.strip():
+                sentiment = clean_label(as_text(cells[column]))
+            if sentiment not in labels:
+                raise InputError(
+                    f"{self.name}, line {line}: the sentiment {sentiment[:60]!r} is not one of "
+                    f"the model's: {', '.join(labels)}."
+                )
+            yield Entry(line, cells, text, sentiment)
+
+
+def _with_progress(parts: Iterator[Answered], total: int | None) -> Iterator[Answered]:
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=" tweets", unit_scale=True, leave=False, delay=0.5) as bar:
+        for part in parts:
+            yield part
+            bar.update(len(part.entries))

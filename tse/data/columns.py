@@ -1,9 +1,7 @@
-"""Finding a table's header, and the column that holds tweets, labels, spans or IDs."""
+"""Finding the column that holds tweets, labels, spans or IDs."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
-
-import pandas as pd
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from tse.errors import InputError
 
@@ -13,15 +11,20 @@ SPAN_COLUMNS = ("selected_text", "span")
 ID_COLUMNS = ("textID", "id", "tweet_id")
 
 
+class HasColumns(Protocol):
+    @property
+    def columns(self) -> Iterable[str]: ...
+
+
 def find_column(
-    table: pd.DataFrame,
+    table: HasColumns,
     usual: Sequence[str],
     *,
     chosen: str | None,
     option: str | None,
-    source: Path,
+    source: object,
 ) -> str:
-    """Return the table's own spelling of `chosen`, or else of the first `usual` name it has."""
+    """The table's own spelling of `chosen`, a name or a position, or else of a `usual` name."""
     column = optional_column(table, usual, chosen=chosen, option=option, source=source)
     if column is None:
         raise _missing(table, usual, option, source)
@@ -29,16 +32,19 @@ def find_column(
 
 
 def optional_column(
-    table: pd.DataFrame,
+    table: HasColumns,
     usual: Sequence[str],
     *,
     chosen: str | None,
     option: str | None,
-    source: Path,
+    source: object,
 ) -> str | None:
     """Like `find_column`, but return None if nothing was chosen and no usual name is there."""
+    columns = list(table.columns)
+    if chosen is not None and chosen.isdecimal() and 1 <= int(chosen) <= len(columns):
+        chosen = columns[int(chosen) - 1]
     for name in usual if chosen is None else [chosen]:
-        alike = [column for column in table.columns if _folded(column) == _folded(name)]
+        alike = [column for column in columns if folded(column) == folded(name)]
         matches = [column for column in alike if column == name] or alike
         if len(matches) > 1:
             raise InputError(
@@ -51,29 +57,15 @@ def optional_column(
     return None
 
 
-def header_rank(rows: Sequence[Sequence[str]], expect: Collection[str]) -> tuple[bool, bool]:
-    """Rank the first of `rows` as their header: has it an expected name, and a table below it?"""
-    names = [_folded(cell) for cell in rows[0] if cell.strip()]
-    below = [row for row in rows[1:] if not is_blank(row)]
-    fitting = sum(len(row) >= len(names) and is_blank(row[len(rows[0]) :]) for row in below)
-    # A title, or a tweet with commas in it, may well contain an expected word.
-    heads_a_table = len(names) > 1 and 2 * fitting > len(below)
-    return any(_folded(name) in names for name in expect), heads_a_table
-
-
-def is_blank(cells: Sequence[str]) -> bool:
-    return not any(map(str.strip, cells))
-
-
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """Make "Selected Text" and "selected_text" the same name."""
     return "".join(name.replace("_", " ").split()).casefold()
 
 
 def _missing(
-    table: pd.DataFrame, names: Sequence[str], option: str | None, source: Path
+    table: HasColumns, names: Sequence[str], option: str | None, source: object
 ) -> InputError:
     wanted = " or ".join(map(repr, names))
-    present = ", ".join(map(repr, table.columns))
-    advice = f" Choose one with {option}." if option else ""
+    present = ", ".join(repr(name[:60]) for name in table.columns)
+    advice = f" Choose one with {option}, by name or by position from 1." if option else ""
     return InputError(f"{source} has no column called {wanted}. Its columns are {present}.{advice}")

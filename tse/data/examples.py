@@ -17,7 +17,7 @@ from tse.data.columns import (
 from tse.data.tables import read_table
 from tse.errors import InputError
 from tse.text.labels import clean_label
-from tse.text.words import check_lengths
+from tse.text.words import check_length
 
 log = logging.getLogger("tse")
 
@@ -74,7 +74,8 @@ def read_rows(
     ids = optional_column(
         table, ID_COLUMNS, chosen=columns.id, option=option.format("id"), source=path
     )
-    check_lengths(table[text].items(), f"{path}, line")
+    for line, tweet in table[text].items():
+        check_length(tweet, path, line)
     rows = pd.DataFrame(
         {"textID": table[ids] if ids else table.index.astype(str), "text": table[text]},
         index=table.index,

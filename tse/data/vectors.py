@@ -62,8 +62,8 @@ def load_vectors(source: str) -> WordVectors:
                 np.save(draft, matrix)
             with written_whole(words_file) as draft:
                 draft.write_text(json.dumps(words))
-        except OSError as error:
-            raise InputError(f"Can't cache {name}: {error}. Set TSE_CACHE_DIR.") from error
+        except InputError as error:
+            raise InputError(f"{error} Set TSE_CACHE_DIR to cache {name} elsewhere.") from error
     # Copy-on-write, so that callers may change the matrix without changing the cache.
     matrix = np.load(matrix_file, mmap_mode="c")
     return WordVectors(name, json.loads(words_file.read_bytes()), matrix)

@@ -15,7 +15,7 @@ from tse.inference.workers import Map, available_cores, workers
 from tse.inputs.base import Featuriser, batches_by_length
 from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
-from tse.text.words import check_lengths
+from tse.text.words import check_length
 
 
 class Model(Protocol):
@@ -111,7 +111,8 @@ class Predictor:
         self, texts: Sequence[str], given: Ints | None = None, *, shifted: bool = False
     ) -> Answers:
         """Arrays for any number of texts, with spans for the `given` label numbers if any."""
-        check_lengths(enumerate(texts, start=1), "Text")
+        for number, text in enumerate(texts, 1):
+            check_length(text, "The input", number, "text")
         if given is not None and len(given) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(given)} sentiments.")
         if len(texts) <= 1:  # starting threads would take longer
@@ -174,7 +175,9 @@ class Predictor:
             return Answers(probabilities, *np.zeros((2, len(rows), 2), np.int64))
         windows = [reading.windows[row] for row in rows.tolist()]
         spans = decode(windows, table)
-        return Answers(probabilities, spans, decode(windows, table, shifted=True) if shifted else spans)
+        return Answers(
+            probabilities, spans, decode(windows, table, shifted=True) if shifted else spans
+        )
 
     def distributions(
         self, reading: Reading, rows: Ints, wanted: Ints | None

@@ -6,6 +6,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils.logging import set_tqdm_hook
 
 from tse.errors import InputError
 from tse.inputs.subwords import SubwordFeaturiser
@@ -64,6 +65,7 @@ class RobertaSpan(Network):
 
     @classmethod
     def create(cls, tweets: Sequence[Tweet], *, backbone: str = "", **options: Any) -> Self:
+        set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 2}))
         try:
             pretrained = AutoModel.from_pretrained(backbone, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False)

@@ -1,6 +1,5 @@
 """Cutting a tweet into words, which are character ranges of its untouched text."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -29,9 +28,7 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 # Any other character stands alone, with its modifiers if it is an emoji.
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
-_WORD = regex.compile(
-    f"(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK})"
-)
+_WORD = regex.compile(f"(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK})")
 _ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
 
@@ -81,10 +78,9 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text) or _ANY_ADDRESS.findall(text)
 
 
-def check_lengths(texts: Iterable[tuple[Hashable, str]], unit: str) -> None:
-    """Refuse a text past the limit, naming it by the unit and its number, as in "Line 7"."""
-    for number, text in texts:
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"{unit} {number} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}."
-            )
+def check_length(text: str, source: object, number: object, unit: str = "line") -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{source}, {unit} {number} has {len(text):,} characters. "
+            f"The limit is {MAX_CHARACTERS:,}."
+        )

@@ -13,9 +13,11 @@ from safetensors.numpy import load_file, save_file
 from tqdm.auto import tqdm
 
 from tse.arrays import Floats, Ints, softmax
+from tse.data.columns import TEXT_COLUMNS, find_column
 from tse.data.corpus import Corpus
 from tse.data.folds import sameness
-from tse.data.tables import read_lines
+from tse.data.formats import open_table
+from tse.data.formats.table import as_text
 from tse.errors import InputError
 from tse.files import cache_folder, written_whole
 from tse.inference.card import model_folder
@@ -23,7 +25,7 @@ from tse.inference.predictor import Model, Predictor
 from tse.inference.workers import workers
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
-from tse.text.words import Tweet, check_lengths
+from tse.text.words import Tweet, check_length
 from tse.training.hardware import mixed_precision_type
 from tse.training.targets import LabelledTweets, Targets
 
@@ -115,9 +117,16 @@ def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> Torc
 
 def unlabelled_texts(path: str | None, corpus: Corpus) -> list[str]:
     """The file's tweets, less any that the run will be scored on."""
+    if not path:
+        return []
+    table = open_table(Path(path), expect=TEXT_COLUMNS)
+    name = find_column(table, TEXT_COLUMNS, chosen=None, option=None, source=path)
+    column, lines = table.columns.index(name), []
+    for line, cells in table.rows():
+        check_length(text := as_text(cells[column]), path, line)
+        if text.strip():
+            lines.append(text)
     seen = {sameness(text) for part in (corpus.validation, corpus.test) for text in part.text}
-    lines = [line for line in read_lines(Path(path)) if line.strip()] if path else []
-    check_lengths(enumerate(lines, 1), f"{path}, tweet")
     fresh = [line for line in lines if sameness(line) not in seen]
     if len(fresh) < len(lines):
         log.info(f"Skipped {len(lines) - len(fresh):,} tweets of {path} that are held out.")

@@ -1,0 +1,177 @@
+import datetime
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.helpers import read_csv, run
+
+PREDICT = [sys.executable, "-m", "tse", "predict"]
+ADDED = ["label", "confidence", "span", "start", "end"]
+AWKWARD = ["=1+1", "NA", "</s>", "${x}", "<r>a</r>", ' a,"b"\r\nc\t😭', "@a -b"]
+
+
+@pytest.fixture
+def predict(tse):
+    return partial(tse, "predict")
+
+
+@pytest.fixture
+def awkward(write):
+    return write("in.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in AWKWARD))
+
+
+def test_every_row_and_column_is_kept_and_formulas_are_defused(predict, write):
+    source = write("in.csv", "id;Tweet;Label\n01;=1+1;mine\n01;;mine\n")
+    target = source.with_name("out.csv")
+    assert predict("-i", source, "-o", target) == f"Wrote 2 rows to {target}.\n"
+    table = read_csv(target)
+    assert list(table) == ["id", "Tweet", "Label", "tse_label", *ADDED[1:]]
+    assert list(table.Tweet) == ["'=1+1", ""]
+    assert list(table.iloc[1]) == ["01", "", "mine", "", "", "", "", ""]
+
+
+def cells_of(path):
+    if path.suffix == ".jsonl":
+        return [json.loads(line) for line in path.read_bytes().splitlines()]
+    if path.suffix == ".parquet":
+        return pq.read_table(path).to_pylist()
+    if path.suffix == ".csv":
+        return read_csv(path).to_dict("records")
+    header, *rows = openpyxl.load_workbook(path).active.rows
+    assert {cell.data_type for row in rows for cell in row} == {"s"}
+    texts = [[openpyxl.utils.escape.unescape(cell.value) for cell in row] for row in rows]
+    return [dict(zip((cell.value for cell in header), row, strict=True)) for row in texts]
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.parquet", "out.xlsx", "out.csv"])
+def test_exact_formats_keep_text_and_offsets(predict, awkward, name):
+    target = awkward.with_name(name)
+    predict("-i", awkward, "-o", target, *["--raw"] * (name == "out.csv"))
+    rows = cells_of(target)
+    assert [row["text"] for row in rows] == AWKWARD
+    assert all(row["text"][int(row["start"]) : int(row["end"])] == row["span"] for row in rows)
+
+
+def test_parquet_keeps_its_types(predict, tmp_path):
+    columns = {
+        "id": [570306133677760513, None],
+        "when": [datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC), None],
+        "tags": [["a"], []],
+        "text": ["I love it", None],
+    }
+    pq.write_table(source := pa.table(columns), tmp_path / "in.parquet")
+    predict("-i", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    result = pq.read_table(tmp_path / "out.parquet")
+    assert result.select(list(columns)).equals(pq.read_table(tmp_path / "in.parquet"))
+    assert result.column_names == [*source.column_names, *ADDED]
+    assert result["label"].to_pylist() == ["positive", None]
+
+
+def test_json_lines_pass_through_exactly(predict, write):
+    line = '{"id": 1e10, "user": {"n": 1.5}, "ok": true, "text": "half an emoji \\ud83d"'
+    output = predict("-i", write("in.jsonl", line + "}\n"), "--output-format", "jsonl")
+    assert output.startswith(line + ', "label": ')
+
+
+def test_a_file_without_a_header(predict, write):
+    output = predict("-i", write("in.csv", "4,I love it\n0,I hate it\n"), "--text-column", "2")
+    rows = [line.split(",")[:3] for line in output.splitlines()]
+    assert rows == [
+        ["1", "2", "label"],
+        ["4", "I love it", "positive"],
+        ["0", "I hate it", "negative"],
+    ]
+
+
+def test_rows_keep_their_order_across_parts(predict, write, monkeypatch):
+    monkeypatch.setattr("tse.inference.reading._ITEMS_AT_ONCE", 7)
+    feelings = ["love", "hate", "hate"] * 20
+    source = write("in.txt", "".join(f"I {each} it\n" for each in feelings))
+    labels = [line.split(",")[1] for line in predict("-i", source).splitlines()[1:]]
+    assert labels == ["positive" if each == "love" else "negative" for each in feelings]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (f"a,x\n{'b' * 25_001},x\n", [], "line 3 has 25,001 characters. The limit is 25,000"),
+        ("a,x\nb,x,y\n", [], "line 3: expected 2 fields"),
+        ("a,neutral\nb,meh\n", ["--sentiment-column", "mood"], "line 3: the sentiment 'meh'"),
+        ("a,x\n", ["--text-column", "body"], "'text', 'mood'. Choose one with --text-column"),
+    ],
+    ids=["long", "malformed", "sentiment", "column"],
+)
+def test_a_fault_leaves_the_earlier_output_alone(predict, write, tmp_path, rows, options, message):
+    source, target = write("in.csv", "text,mood\n" + rows), write("out.csv", "earlier")
+    with pytest.raises(SystemExit, match=message):
+        predict("-i", source, "-o", target, *options)
+    assert (target.read_text(), len(list(tmp_path.iterdir()))) == ("earlier", 2)
+
+
+def test_the_input_is_never_overwritten(predict, write):
+    source = write("in.csv", "text\nhello\n")
+    (link := source.with_name("link.csv")).symlink_to(source)
+    with pytest.raises(SystemExit, match="is the input file"):
+        predict("-i", source, "-o", link)
+    with source.open() as piped:
+        assert subprocess.run([*PREDICT, "-o", source], stdin=piped).returncode == 1
+    assert source.read_text() == "text\nhello\n"
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_full_disk_is_named(awkward, form):
+    with open("/dev/full", "wb") as full:  # noqa: PTH123
+        command = [*PREDICT, "-i", awkward, "--output-format", form]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert "No space left" in done.stderr
+
+
+@pytest.mark.parametrize("text", ["I love it\n", "id,text\n1,I love it\n", '{"text": "I love it"}'])
+def test_a_pipe_may_hold_any_text_format(text):
+    assert "I love it,positive," in run(PREDICT, input=text)
+
+
+@pytest.fixture
+def endless():
+    source = subprocess.Popen(["yes", "I love it"], stdout=subprocess.PIPE)
+    yield partial(subprocess.Popen, stdin=source.stdout, stderr=subprocess.PIPE)
+    source.kill()
+
+
+def test_an_endless_pipe_streams_and_ends_quietly_when_closed(endless):
+    process = endless(PREDICT, stdout=subprocess.PIPE)
+    assert process.stdout.readline().startswith(b"text,label")
+    process.stdout.close()
+    assert (process.wait(60), process.stderr.read()) == (141, b"")
+
+
+def test_ctrl_c_and_sigterm_leave_no_file(endless, tmp_path):
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        process = endless([*PREDICT, "-o", tmp_path / "out.csv"])
+        while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
+            time.sleep(0.05)
+        process.send_signal(stop)
+        assert (process.wait(60), process.stderr.read()) == (128 + stop, b"")
+        assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("options", [[], ["--output-format", "csv"]])
+def test_a_tweet_cannot_drive_the_terminal(options):
+    ours, theirs = pty.openpty()
+    subprocess.run([*PREDICT, "I love it\x1b[2J\x9b", *options], stdout=theirs, check=True)
+    shown = os.read(ours, 1000).decode()
+    assert "\x1b[2J" not in shown
+    assert "\x9b" not in shown
+    assert ("\x1b[1;7m" in shown) == (not options)

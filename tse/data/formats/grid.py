@@ -1,0 +1,59 @@
+"""From the rows of a CSV file or a sheet, titles and blanks included, to a header and its table."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from tse.data.columns import folded
+from tse.data.formats.table import Cells, Row
+from tse.errors import InputError
+
+HEADER_LINES = 50  # how far down the header may be
+
+
+def is_blank(cells: Cells) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def used_width(cells: Cells) -> int:
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
+
+
+def header_rank(rows: Sequence[Cells], expect: Collection[str]) -> tuple[bool, bool]:
+    """Rank the first of `rows` as their header: has it an expected name, and a table below it?"""
+    names = [folded(cell) for cell in rows[0] if cell.strip()]
+    below = [row for row in rows[1:] if not is_blank(row)]
+    fitting = sum(len(row) >= len(names) and is_blank(row[len(rows[0]) :]) for row in below)
+    # A title, or a tweet with commas in it, may well contain an expected word.
+    heads_a_table = len(names) > 1 and 2 * fitting > len(below)
+    return any(folded(name) in names for name in expect if not name.isdecimal()), heads_a_table
+
+
+def by_position(expect: Collection[str]) -> bool:
+    return any(map(str.isdecimal, expect))
+
+
+def numbered(width: int) -> list[str]:
+    """The names of columns that have no header."""
+    return [str(position) for position in range(1, width + 1)]
+
+
+def used_columns(header: Cells, rows: Callable[[], Iterable[Cells]]) -> list[str]:
+    """The header, less any last columns that have neither a name nor a value."""
+    width = max(used_width(header), 1)
+    if width < len(header):
+        width = max(width, max(map(used_width, rows()), default=0))
+    return list(header[:width])
+
+
+def fitted(rows: Iterable[Row], width: int, source: object) -> Iterator[Row]:
+    """Each row that isn't blank, with `width` cells."""
+    for line, cells in rows:
+        if len(cells) == width and (width == 1 or cells[0].strip()):  # nearly every row
+            yield line, cells
+        elif not is_blank(cells[width:]):
+            raise InputError(f"{source}, line {line} has a value past its last column.")
+        elif not is_blank(cells):
+            yield line, [*cells[:width], *[""] * (width - len(cells))]
+
+
+def no_header(source: object) -> InputError:
+    return InputError(f"{source} is empty, or has no header in its first {HEADER_LINES} lines.")
