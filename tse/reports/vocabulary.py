@@ -1,5 +1,6 @@
 """The words that a set of tweets is about."""
 
+import html
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
@@ -7,6 +8,7 @@ from math import log, sqrt
 
 import regex
 
+from tse.text.emoji import meaning
 from tse.text.normalise import normalise
 from tse.text.words import split_words
 
@@ -17,7 +19,7 @@ could did do does doing for from get got had has have having he he's her here hi
 i'll i'm i've if im in into is it it's its just me more my now of off on one only or our out over
 rt she she's so some than that that's thats the their them then there there's these they they're
 this those to too u up ur us was we we're were what when where which who will with would you you're
-your http @user
+your http
 """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{RI}")
@@ -30,9 +32,7 @@ def count_words(texts: Iterable[str]) -> Counter[str]:
     spellings = Counter(chain.from_iterable(map(split_words, texts)))
     counts: Counter[str] = Counter()
     for spelling, count in spellings.items():
-        if _EMOJI.match(spelling):
-            counts[spelling] += count
-        elif _is_content(word := normalise(spelling).strip("'*_")):
+        if is_content(word := as_counted(spelling)):
             counts[word] += count
     return counts
 
@@ -50,5 +50,11 @@ def telling_words(own: Counter[str], everyone: Counter[str], limit: int) -> list
     return [word for word in sorted(own, key=score, reverse=True)[:limit] if score(word) > 0]
 
 
-def _is_content(word: str) -> bool:
-    return word not in _STOP_WORDS and bool(_CONTENT.match(word))
+def as_counted(spelling: str) -> str:
+    """A word in one form for all its spellings. Faces stay faces, though models read a gloss."""
+    return spelling if meaning(html.unescape(spelling)) else normalise(spelling).strip("'*_")
+
+
+def is_content(word: str) -> bool:
+    """Whether a word from `as_counted` says something by itself."""
+    return word not in _STOP_WORDS and bool(_CONTENT.match(word) or _EMOJI.match(word))
