@@ -1,25 +1,34 @@
-"""`tse report`: one self-contained HTML page on a data file, a run or several runs."""
+"""`tse report`: one self-contained HTML page on a data file, its trends, a run or several."""
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
 
-from tse.data.corpus import MAX_LABELS
+from tse.data.columns import TEXT_COLUMNS, find_column
 from tse.data.examples import Columns, read_rows
+from tse.data.tables import read_table
 from tse.errors import InputError
 from tse.files import written_whole
+from tse.loading import load
 from tse.reports.clouds import read_mask, speech_bubble
 from tse.reports.compare_report import compare_report
 from tse.reports.data_report import data_report
+from tse.reports.groups import read_groups
+from tse.reports.headline import headline
 from tse.reports.intervals import Interval
+from tse.reports.opinions import check_label_count, read_opinions
 from tse.reports.page import decimal, duration
+from tse.reports.periods import read_times
 from tse.reports.ranking import Ranking
 from tse.reports.run_report import run_report
 from tse.reports.runs import find_runs
+from tse.reports.trends import Trends
+from tse.reports.trends_report import trends_report
 
 
 def run(*, kind: str, target: Path, **options: Any) -> None:
@@ -53,11 +62,8 @@ def _data(
         raise InputError(f"{source} has a header but no rows.")
     if "sentiment" not in rows:
         _warn(f"{source} has no label column. If it has another name, give --label-column.")
-    elif (labels := len(set(rows.sentiment) - {""})) > MAX_LABELS:
-        raise InputError(
-            f"{source} has {labels:,} different labels, and the limit is {MAX_LABELS}. "
-            "Is --label-column right?"
-        )
+    else:
+        check_label_count(rows.sentiment, source)
     return data_report(source.name, rows, shape)
 
 
@@ -83,7 +89,65 @@ def _compare(paths: list[Path]) -> str:
     return compare_report(ranking, warnings)
 
 
-_PAGES: dict[str, Callable[..., str]] = {"data": _data, "run": _run, "compare": _compare}
+def _trends(
+    source: Path,
+    time: str | None,
+    by: str | None,
+    date_order: str | None,
+    text_column: str | None,
+    label_column: str | None,
+    span_column: str | None,
+    models: list[str],
+    device: str,
+    encoding: str | None,
+) -> str:
+    if date_order and time is None:
+        raise InputError("--date-order needs --time COLUMN.")
+    table = read_table(source, expect=[text_column or "text", *TEXT_COLUMNS], encoding=encoding)
+    if table.empty:
+        raise InputError(f"{source} has a header but no rows.")
+    text = find_column(
+        table, TEXT_COLUMNS, chosen=text_column, option="--text-column", source=source
+    )
+    # Columns first, so that a slip in their names doesn't wait for the model.
+    times = None if time is None else read_times(table, time, date_order, source)
+    groups = None if by is None else read_groups(table, by, text, source)
+    opinions = read_opinions(
+        table,
+        text,
+        Columns(label=label_column, span=span_column),
+        source,
+        cache(lambda: load(*models, device=device)),
+        _model_name(models),
+    )
+    trends = Trends(opinions, times, groups)
+    findings = headline(trends)
+    for warning in trends.warnings:
+        _warn(_printable(warning))
+    for finding in findings:
+        print(_printable(f"{finding.question}: {finding.answer}"))
+        print(_printable(f"  {finding.detail}"))
+    print(_printable(" ".join(trends.notes)))
+    return trends_report(source.name, trends, findings)
+
+
+_PAGES: dict[str, Callable[..., str]] = {
+    "data": _data,
+    "run": _run,
+    "compare": _compare,
+    "trends": _trends,
+}
+
+
+def _model_name(models: list[str]) -> str:
+    """Without the whole path, as reports get passed on."""
+    names = " + ".join("/".join(Path(model).absolute().parts[1:][-2:]) for model in models)
+    return f"the model {names}" if models else "the bundled model"
+
+
+def _printable(text: str) -> str:
+    """A file's text must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def _show(ranking: Ranking) -> None:

@@ -12,12 +12,14 @@ class Point(NamedTuple):
     x: float
     y: float
     interval: tuple[float, float] | None = None
+    note: str = ""  # shown on pointing at it, in place of its coordinates
 
 
 class Series(NamedTuple):
     name: str
     points: Sequence[Point]
     joined: bool = True
+    colour: int | None = None  # by default, its place among the series
 
 
 @dataclass(frozen=True)

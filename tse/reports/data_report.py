@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Bools
-from tse.data.corpus import looks_shifted
 from tse.inference.scoring import pieces
 from tse.reports.charts import Axis, round_step
 from tse.reports.clouds import PlacedWord, lay_out, outline
-from tse.reports.marks import mark_spans, word_counts
+from tse.reports.marks import are_displaced, mark_spans, word_counts
 from tse.reports.page import label_colours, render
 from tse.reports.vocabulary import count_words, telling_words
 
@@ -50,8 +49,7 @@ def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
         selected_text=rows.selected_text if has_spans else "",
         words=word_counts(rows.text),
     )
-    in_tweet = [span.strip() in text for span, text in rows[["selected_text", "text"]].to_numpy()]
-    shifted = has_spans and looks_shifted(rows.loc[in_tweet])
+    shifted = has_spans and are_displaced(rows)
     rows = rows.join(mark_spans(rows, shifted=shifted))
 
     labelled = rows[rows.sentiment != ""]

@@ -4,12 +4,19 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Ints
+from tse.data.corpus import looks_shifted
 from tse.inputs.base import batches_by_length
 from tse.text.align import label_fit, locate
 from tse.text.words import WINDOW_WORDS, Tweet
 
 _TWEETS_AT_ONCE = 8192
 _COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
+
+
+def are_displaced(rows: pd.DataFrame) -> bool:
+    """Whether spans are shifted as the competition's are, judged by those in their tweets."""
+    in_tweet = [span.strip() in text for span, text in rows[["selected_text", "text"]].to_numpy()]
+    return looks_shifted(rows.loc[in_tweet])
 
 
 def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:

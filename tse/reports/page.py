@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from itertools import cycle
+from xml.sax.saxutils import unescape
 
 import jinja2
 
+from tse.reports.polarity import NEGATIVE, POSITIVE, polarity
 from tse.text.labels import NEUTRAL
 
 # Numbers of the stylesheet's colours, none of which is red or green.
-_SENTIMENT_COLOURS = {"positive": 0, "negative": 1, NEUTRAL: 5}
+_SENTIMENT_COLOURS = {POSITIVE: 0, NEGATIVE: 1, NEUTRAL: 5}
 _COLOURS = 6
 _ABSENT = "–"
 
@@ -28,13 +30,16 @@ def render(template: str, **context: object) -> str:
         "percent": percent,
         "decimal": decimal,
         "duration": duration,
+        "readable": unescape,  # Twitter writes & as &amp;. The result is escaped like any text.
     }
     return environment.get_template(template).render(context)
 
 
 def label_colours(labels: Sequence[str]) -> dict[str, int]:
     """The usual sentiments keep their colours in every report. Other labels take the rest."""
-    usual = {label: _SENTIMENT_COLOURS[label] for label in labels if label in _SENTIMENT_COLOURS}
+    kinds = {polarity(label): label for label in reversed(labels)}
+    kinds |= {label: label for label in labels}
+    usual = {kinds[kind]: colour for kind, colour in _SENTIMENT_COLOURS.items() if kind in kinds}
     free = cycle(colour for colour in range(_COLOURS) if colour not in usual.values())
     return {label: usual[label] if label in usual else next(free) for label in labels}
 

@@ -3,6 +3,7 @@
 import html
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from math import log, sqrt
 
@@ -50,11 +51,13 @@ def telling_words(own: Counter[str], everyone: Counter[str], limit: int) -> list
     return [word for word in sorted(own, key=score, reverse=True)[:limit] if score(word) > 0]
 
 
+@lru_cache(maxsize=1 << 17)
 def as_counted(spelling: str) -> str:
     """A word in one form for all its spellings. Faces stay faces, though models read a gloss."""
     return spelling if meaning(html.unescape(spelling)) else normalise(spelling).strip("'*_")
 
 
+@lru_cache(maxsize=1 << 17)
 def is_content(word: str) -> bool:
     """Whether a word from `as_counted` says something by itself."""
     return word not in _STOP_WORDS and bool(_CONTENT.match(word) or _EMOJI.match(word))
