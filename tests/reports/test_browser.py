@@ -92,3 +92,15 @@ def test_the_other_reports_fit_a_phone(visit, report, write_run):
     for size in (1000, 5000):
         folder = write_run(str(size), features={"name": "tfidf", "max_words": size})
     expect(visit(report("compare", folder.parent)).locator(".chart")).to_have_count(1)
+
+
+def test_trends_fit_a_phone_and_open_their_examples(visit, report, sample, tmp_path):
+    rows = sample[:120].assign(when=pd.date_range("2020-01-01", periods=120, freq="8h"))
+    rows["brand"] = [MARKUP, "w" * 200] * 60
+    rows.to_csv(tmp_path / "tweets.csv", index=False)
+    page = visit(report("trends", tmp_path / "tweets.csv", "--time", "when", "--by", "brand"))
+    expect(page.locator(".periods .peak")).to_have_count(3)
+    closed = page.locator(".reasons details").last
+    expect(closed.locator("mark").first).to_be_hidden()
+    closed.locator("summary").click()
+    expect(closed.locator("mark").first).to_be_visible()

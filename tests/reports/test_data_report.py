@@ -1,5 +1,3 @@
-import html
-import re
 import subprocess
 import sys
 
@@ -8,6 +6,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from tests.reports.pages import shown
 from tse.cli import main
 from tse.data.corpus import SAMPLE
 from tse.reports.clouds import lay_out, read_mask, speech_bubble
@@ -24,11 +23,6 @@ wrong span,elsewhere,neutral
 no label,label,
 <script>alert(1)</script>,cript>al,<b>bold</b>
 """
-
-
-def shown(page):
-    body = page.read_text(encoding="utf-8").partition("</style>")[2]
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
 @pytest.fixture

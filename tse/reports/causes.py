@@ -6,16 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Bools
+from tse.reports.vocabulary import is_negation
 from tse.text.labels import NEUTRAL
 from tse.text.normalise import normalise, spellings
 from tse.text.words import split_words
 
 _CLOSE_CALL = 0.2
-_NEGATING_WORDS = """
-no not never nor neither none nobody nothing nowhere without hardly barely cannot
-aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
-"""
-_NEGATIONS = frozenset(_NEGATING_WORDS.split())
 
 
 class Cause(NamedTuple):
@@ -60,7 +56,7 @@ def _wording(texts: "pd.Series[str]") -> tuple[Bools, Bools]:
             seen.add(word)
             if word[0].isalpha() and len(spellings(word)) > 1:
                 stretched.add(word)
-            if normalise(word).replace("'", "") in _NEGATIONS:
+            if is_negation(normalise(word)):
                 negating.add(word)
         found[:, row] = bool(words & stretched), bool(words & negating)
     return found[0], found[1]

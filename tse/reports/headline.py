@@ -12,7 +12,7 @@ _PHRASES = 5
 class Finding(NamedTuple):
     question: str
     answer: str
-    detail: str = ""
+    detail: str
 
 
 def headline(trends: Trends) -> list[Finding]:
@@ -37,6 +37,8 @@ def headline(trends: Trends) -> list[Finding]:
         words = ", ".join(f"“{reason.phrase}”" for reason in reasons[:3])
         whose = "" if top is everyone else f" for {top.name}"
         detail = f"Of {top.share.hits:,} {feeling} tweets{whose}: {_counted(reasons)}."
+        if settings := dict.fromkeys(f"“{each.settings[0]}”" for each in reasons if each.settings):
+            detail += f" As in {', '.join(settings)}."
         findings.append(Finding("In these words", words, detail))
     return findings
 
@@ -59,4 +61,4 @@ def _said(share: Share, feeling: str) -> str:
 
 
 def _counted(reasons: list[Reason]) -> str:
-    return ", ".join(f"“{reason.phrase}” {reason.tweets:,}" for reason in reasons)
+    return ", ".join(f"“{reason.phrase}” ({reason.tweets:,})" for reason in reasons)

@@ -1,24 +1,30 @@
 """The phrases that recur in spans, which are the reasons that people give."""
 
-from itertools import groupby
+import math
+from collections import Counter
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from tse.reports.vocabulary import as_counted, is_content
+from tse.reports.vocabulary import as_counted, is_content, is_negation
 from tse.text.words import split_words
 
 _LONGEST, _CANDIDATES, _EXAMPLES = 4, 150, 2
 # A lone word is a reason only if it often makes a short span: "worst" does, "flight" doesn't.
-_SHORT_SPAN, _OFTEN = 2, 0.1
+_SHORT_SPAN, _OFTEN = 2, 0.2
 _MOSTLY = 0.5
+_SETTINGS, _TWEETS_FOR_SETTINGS = 3, 200
+# Like negations, these say nothing without the word that follows.
+_LEADING = frozenset(("even", "ever", "much", "please", "really", "still", "such", "very", "why"))
 
 
 class Reason(NamedTuple):
     phrase: str
     tweets: int
+    settings: list[str]  # longer phrases around it, as most spans are a single word
     examples: pd.DataFrame
 
 
@@ -26,8 +32,8 @@ class Phrases:
     """Which phrases each tweet's span holds, worked out once for every group and period."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        self._rows = rows
-        ranges = zip(rows.text.tolist(), rows.start.tolist(), rows.end.tolist(), strict=True)
+        self._rows, self._texts = rows, rows.text.tolist()
+        ranges = zip(self._texts, rows.start.tolist(), rows.end.tolist(), strict=True)
         which, spans = pd.factorize(np.array([text[a:b] for text, a, b in ranges], object))
         numbers: dict[str, int] = {}
         held: list[int] = []
@@ -68,39 +74,77 @@ class Phrases:
                 chosen[phrase] = own
         ranked = sorted(chosen, key=lambda phrase: -len(chosen[phrase]))[:limit]
         quoted: set[int] = set()
-        return [
-            Reason(each, len(chosen[each]), self._examples(chosen[each], quoted)) for each in ranked
-        ]
+        return [self._reason(each, sorted(chosen[each]), quoted) for each in ranked]
 
-    def _examples(self, places: set[int], quoted: set[int]) -> pd.DataFrame:
-        """Those whose span is most nearly the phrase alone, and which aren't yet `quoted`."""
-        ranked = sorted(places, key=lambda place: (place in quoted, self._lengths[place], place))
-        texts = self._rows.text.iloc[ranked[:50]]
-        kept = np.array(ranked[:50])[~texts.duplicated()][:_EXAMPLES]
-        quoted.update(kept.tolist())
-        return self._rows.iloc[kept]
+    def _reason(self, phrase: str, places: list[int], quoted: set[int]) -> Reason:
+        """With examples that aren't yet `quoted`, and that use the phrase as many others do."""
+        sample = places[:: math.ceil(len(places) / _TWEETS_FOR_SETTINGS)]
+        distinct = {self._texts[place]: place for place in reversed(sample)}
+        around = {
+            place: [each for each in _phrases(text)[0] if each != phrase and _has(each, phrase)]
+            for text, place in distinct.items()
+        }
+        uses = Counter(chain.from_iterable(around.values()))
+        settings: list[str] = []
+        for each in sorted(uses, key=lambda each: (-uses[each], -len(each))):
+            # Skip "worst customer" for "worst customer service".
+            is_part = any(
+                _has(e, each) and uses[e] > _MOSTLY * uses[each] for e in uses if e != each
+            )
+            if uses[each] > 1 and not is_part and not any(_has(each, e) for e in settings):
+                settings.append(each)
+            if len(settings) == _SETTINGS or uses[each] == 1:
+                break
+
+        def oddness(place: int) -> tuple[bool, bool, int, int]:
+            return (
+                place in quoted,
+                set(settings).isdisjoint(around[place]),
+                self._lengths[place],
+                place,
+            )
+
+        examples = sorted(around, key=oddness)[:_EXAMPLES]
+        quoted.update(examples)
+        return Reason(phrase, len(places), settings, self._rows.iloc[examples])
+
+
+def _has(longer: str, phrase: str) -> bool:
+    return f" {phrase} " in f" {longer} "
 
 
 def _fullest(phrase: str, holders: dict[str, set[int]]) -> str:
     """The longest phrase that most of this one's uses are part of."""
     least = _MOSTLY * len(holders[phrase])
-    around = (e for e in holders if f" {phrase} " in f" {e} " and len(holders[e]) > least)
+    around = (e for e in holders if _has(e, phrase) and len(holders[e]) > least)
     return max(around, key=lambda each: each.count(" "))
 
 
 def _phrases(span: str) -> tuple[list[str], int]:
-    """Runs of words that start and end on content and cross no punctuation, and the content."""
+    """Runs of words that have content at both ends, and how many content words the span has."""
     phrases: dict[str, None] = {}
     length = 0
-    for in_clause, run in groupby(
-        map(as_counted, split_words(span)), lambda word: word[:1].isalnum()
-    ):
-        words = list(run)
-        content = [place for place, word in enumerate(words) if is_content(word)]
+    # Phrases cross no punctuation, and an emoji stands alone.
+    for in_clause, run in groupby(map(as_counted, split_words(span)), lambda w: w[:1].isalnum()):
+        words, reach = list(run), _LONGEST if in_clause else 1
+        content = [
+            place
+            for place, word in enumerate(words)
+            if is_content(word) or words[place - 1 : place + 1] == ["thank", "you"]
+        ]
         length += len(content)
-        reach = _LONGEST if in_clause else 1  # an emoji stands alone
-        for number, first in enumerate(content):
-            for last in content[number : number + reach]:
-                if last - first < reach:
+        for number, last in enumerate(content):
+            if words[last] in _LEADING or is_negation(words[last]):
+                continue
+            for first in content[max(number - reach + 1, 0) : number + 1]:
+                if last - first < reach and not _is_negated(words, first):
                     phrases[" ".join(words[first : last + 1])] = None
     return list(phrases), length
+
+
+def _is_negated(words: list[str], place: int) -> bool:
+    """Someone who wrote "not happy" or "not very happy" didn't say "happy"."""
+    before = words[max(place - 2, 0) : place]
+    if before and (before[-1] in _LEADING or not is_content(before[-1])):
+        before.pop()
+    return bool(before) and is_negation(before[-1])

@@ -12,64 +12,60 @@ from tse.reports.periods import Timeline
 from tse.reports.trends import Trends
 
 _MOST_LINES = 6  # as many as there are colours and markers
-_FEW_TWEETS = 30
+_FEW_TWEETS = 10
 
 
 def trends_report(name: str, trends: Trends, findings: list[Finding]) -> str:
     colours = label_colours(trends.scale.labels)
-    followed = colours[trends.scale.followed[0]]
-    over_time = {}
-    if timeline := trends.timeline:
-        dated = trends.rows[trends.rows.period >= 0]
-        counts = pd.crosstab(dated.period, dated.label).reindex(
-            index=range(len(timeline.periods)), columns=trends.scale.labels, fill_value=0
-        )
-        sizes = counts.sum(axis=1).tolist()
-        largest = counts.sum().nlargest(_MOST_LINES).index
-        lines = [
-            _series(
-                label,
-                {at: Share(hits, sizes[at]) for at, hits in enumerate(counts[label]) if sizes[at]},
-                timeline,
-                colours[label],
-            )
-            for label in trends.scale.labels
-            if label in largest
-        ]
-        # One scale for every group's chart, so that they can be compared by eye.
-        shared = Axis.linear(f"Share {trends.scale.name}", [0, 1], percent=True)
-        over_time = {
-            "chart": Chart.fitted(timeline.axis, "Share of tweets", lines, percent=True),
-            "counts": counts.to_numpy().tolist(),
-            "tallies": counts.to_dict("records"),
-            "volume": Axis.linear("Tweets", [0, max(*sizes, 5)]),
-            "first": dated.time.min(),
-            "last": dated.time.max(),
-            "charts": {
-                group.name: Chart(
-                    timeline.axis,
-                    shared,
-                    [_series(group.name, group.by_period, timeline, followed)],
-                )
-                for group in trends.groups
-            },
-        }
     return render(
         "trends.html",
         name=name,
         trends=trends,
         findings=findings,
         colours=colours,
-        followed=followed,
-        over_time=over_time,
-        few=_FEW_TWEETS,
+        over_time=trends.timeline and _over_time(trends, trends.timeline, colours),
     )
 
 
-def _series(name: str, shares: Mapping[int, Share], timeline: Timeline, colour: int) -> Series:
-    names, points = timeline.names, []
-    for period, share in shares.items():
-        mean, low, high = share.interval
-        note = f"{mean:.0%} of {share.size:,} ({low:.0%} to {high:.0%}), {names[period]}"
-        points.append(Point(period, mean, (low, high), note))
-    return Series(name, points, colour=colour)
+def _over_time(trends: Trends, timeline: Timeline, colours: dict[str, int]) -> dict[str, object]:
+    scale, names = trends.scale, timeline.names
+    dated = trends.rows[trends.rows.period >= 0]
+    counts = pd.crosstab(dated.period, dated.label).reindex(
+        index=range(len(names)), columns=scale.labels, fill_value=0
+    )
+    sizes = counts.sum(axis=1)
+    # A share of two tweets swings from 0 to 100% and draws the eye. A small file has no others.
+    least = _FEW_TWEETS if sizes[sizes > 0].median() >= 2 * _FEW_TWEETS else 1
+
+    def line(name: str, shares: Mapping[int, Share], label: str) -> Series:
+        points = [_point(at, each, names[at]) for at, each in shares.items() if each.size >= least]
+        return Series(name, points, colour=colours[label])
+
+    largest = counts.sum().nlargest(_MOST_LINES).index
+    lines = [
+        line(label, dict(enumerate(map(Share, counts[label], sizes))), label)
+        for label in scale.labels
+        if label in largest
+    ]
+    # One scale for every group's chart, so that they can be compared by eye.
+    shared = Axis.linear(f"Share {scale.name}", [0, 1], percent=True)
+    return {
+        "first": dated.time.min(),
+        "last": dated.time.max(),
+        "least": least,
+        "counts": counts.to_dict("records"),
+        "volume": Axis.linear("Tweets", [0, max(sizes.max(), 5)]),
+        "chart": Chart.fitted(timeline.axis, "Share of tweets", lines, percent=True),
+        "charts": {
+            each.name: Chart(
+                timeline.axis, shared, [line(each.name, each.by_period, scale.followed[0])]
+            )
+            for each in trends.groups
+        },
+    }
+
+
+def _point(period: int, share: Share, name: str) -> Point:
+    mean, low, high = share.interval
+    note = f"{mean:.0%} of {share.size:,} ({low:.0%} to {high:.0%}), {name}"
+    return Point(period, mean, (low, high), note)

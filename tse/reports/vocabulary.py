@@ -23,6 +23,11 @@ this those to too u up ur us was we we're were what when where which who will wi
 your http
 """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+_NEGATING_WORDS = """
+no not never nor neither none nobody nothing nowhere without hardly barely cannot
+aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
+"""
+_NEGATIONS = frozenset(_NEGATING_WORDS.split())
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{RI}")
 # Not a number, an emoticon or a lone letter of the Latin alphabet.
 _CONTENT = regex.compile(r"(?![a-z]$)\d*\p{L}")
@@ -55,6 +60,10 @@ def telling_words(own: Counter[str], everyone: Counter[str], limit: int) -> list
 def as_counted(spelling: str) -> str:
     """A word in one form for all its spellings. Faces stay faces, though models read a gloss."""
     return spelling if meaning(html.unescape(spelling)) else normalise(spelling).strip("'*_")
+
+
+def is_negation(word: str) -> bool:
+    return word.replace("'", "") in _NEGATIONS
 
 
 @lru_cache(maxsize=1 << 17)
