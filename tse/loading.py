@@ -7,19 +7,16 @@ from tse.errors import InputError
 from tse.inference.card import ModelCard, model_folder
 from tse.inference.predictor import Model, Predictor
 
-
 BUNDLED = Path(__file__).parent / "bundled"
 
 
-def load(
-    *models: str | PathLike[str], device: str = "cpu", threads: int | None = None
-) -> Predictor:
+def load(*models: str | PathLike[str], device: str = "cpu", cores: int | None = None) -> Predictor:
     """A predictor from a run's or an export's folder, or else the bundled model.
 
     Several folders make an ensemble. `device` is for networks that are not exported; the
-    others work on `threads` batches at once, by default one for each core.
+    others use that many `cores`, by default all.
     """
-    return Predictor([open_model(model, device) for model in models or [BUNDLED]], threads)
+    return Predictor([open_model(model, device) for model in models or [BUNDLED]], cores)
 
 
 def open_model(path: str | PathLike[str], device: str = "cpu") -> Model:

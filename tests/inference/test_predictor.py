@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import tse
-from tests.helpers import write_obvious
+from tests.helpers import run, sample, write_obvious
 from tse.errors import InputError
 from tse.inference.scoring import metrics
 
@@ -72,3 +73,20 @@ def test_macro_f1_equals_scikit_learns(seed):
     true, predicted = np.random.default_rng(seed).choice(list("abcd"), (2, 12))
     scores = metrics(pd.DataFrame({"sentiment": true, "label": predicted}))
     assert scores["macro_f1"] == pytest.approx(f1_score(true, predicted, average="macro"))
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+@pytest.mark.parametrize("part_size", [5, 25], ids=["processes", "threads"])
+def test_a_result_depends_on_neither_neighbours_nor_cores(monkeypatch, cores, part_size):
+    monkeypatch.setattr("tse.inference.reading._ITEMS_AT_ONCE", part_size)
+    predictor, texts = tse.load(cores=cores), [*sample().text[:60], ""]
+    for text, found in zip(texts, predictor.predict(texts), strict=True):
+        alone = predictor.predict(text)[0]
+        assert (found.label, found.start, found.end) == (alone.label, alone.start, alone.end)
+        assert found.probabilities == pytest.approx(alone.probabilities, abs=1e-5)
+
+
+def test_a_script_without_a_main_guard_runs_once(tmp_path):
+    script = "import tse\nprint(len(tse.load(cores=2).predict(['hi'] * 20_000)))"
+    (tmp_path / "script.py").write_text(script)
+    assert run([sys.executable, tmp_path / "script.py"]) == "20000\n"

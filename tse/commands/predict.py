@@ -1,6 +1,5 @@
 """`tse predict`: sentiments and spans for tweets on the command line, in a file or in a pipe."""
 
-import gc
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -15,6 +14,7 @@ from tse.data.formats.lines import PIPE
 from tse.data.formats.table import Cells, Column, Table, as_text
 from tse.errors import InputError
 from tse.inference.predictor import Prediction, Predictor
+from tse.inference.workers import collect_garbage_rarely
 from tse.loading import load
 
 _ADDED = (
@@ -59,7 +59,7 @@ def run(
     given = file.column([], sentiment_column, "--sentiment-column") if sentiment_column else None
 
     predictor = load(*models, device=device)
-    gc.set_threshold(200_000)  # rows make no cycles, and looking for some takes a tenth of the time
+    collect_garbage_rarely()
     parts = file.answers(predictor, given, shifted=False, progress=not on_screen)
     results = _results(predictor, parts)
     if for_reading:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,11 +12,14 @@ from tse.arrays import Floats, Ints, softmax
 from tse.errors import InputError
 from tse.inference.card import ModelCard
 from tse.inference.reading import Reading, in_parts
-from tse.inference.workers import Map, available_cores, workers
+from tse.inference.workers import Map, available_cores, in_processes, may_start_processes, threads
 from tse.inputs.base import Featuriser, batches_by_length
 from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
 from tse.text.words import check_length
+
+_PARTS_WORTH_PROCESSES = 4
+_MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 
 
 class Model(Protocol):
@@ -63,8 +67,8 @@ Question = tuple[Sequence[str], Ints | None]  # texts, and perhaps the label num
 class Predictor:
     """Averages its models' probabilities. They may differ in tokenizer, as all score words."""
 
-    def __init__(self, models: Sequence[Model], threads: int | None = None) -> None:
-        self.models, self._threads = list(models), threads
+    def __init__(self, models: Sequence[Model], cores: int | None = None) -> None:
+        self.models, self._cores = list(models), cores
         self.labels = models[0].card.labels
         for card in (model.card for model in models):
             if card.labels != self.labels:
@@ -76,10 +80,10 @@ class Predictor:
         self.shifted = self.finds_spans and all(card.shifted for card in span_cards)
 
     @property
-    def threads(self) -> int:
+    def cores(self) -> int:
         """How many batches to work on at once. torch spreads each over the cores itself."""
         all_torch = all(model.card.runtime == "torch" for model in self.models)
-        return self._threads or (1 if all_torch else available_cores())
+        return self._cores or (1 if all_torch else available_cores())
 
     def predict(
         self, texts: str | Iterable[str], sentiments: str | Iterable[str] | None = None
@@ -116,7 +120,7 @@ class Predictor:
         if given is not None and len(given) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(given)} sentiments.")
         if len(texts) <= 1:  # starting threads would take longer
-            return self.answer_reading(self.read(texts), given, shifted=shifted)
+            return self._answer_alone(texts, given, shifted=shifted)
         parts = in_parts(range(len(texts)), lambda row: len(texts[row]))
         questions = (
             ([texts[row] for row in rows], None if given is None else given[rows]) for rows in parts
@@ -124,8 +128,26 @@ class Predictor:
         return Answers.joined(self.stream(questions, shifted=shifted))
 
     def stream(self, questions: Iterable[Question], *, shifted: bool = False) -> Iterator[Answers]:
-        """Answer each part in turn, reading the next while the networks work on this one."""
-        with workers(self.threads) as each:
+        """Answer each part in turn, in bounded memory."""
+        questions = iter(questions)
+        first = list(islice(questions, _PARTS_WORTH_PROCESSES))
+        is_long, questions = len(first) == _PARTS_WORTH_PROCESSES, chain(first, questions)
+        # torch and transformers spend their time outside Python's lock, and are large to copy.
+        is_light = all(
+            model.card.runtime != "torch" and model.featuriser.reads != "subwords"
+            for model in self.models
+        )
+        if is_long and is_light and self.cores > 1 and may_start_processes():
+            job = partial(self._answer_alone, shifted=shifted)
+            return in_processes(job, questions, min(self.cores, _MOST_PROCESSES))
+        return self._stream_in_threads(questions, shifted)
+
+    def _answer_alone(self, texts: Sequence[str], given: Ints | None, *, shifted: bool) -> Answers:
+        return self.answer_reading(self.read(texts), given, shifted=shifted)
+
+    def _stream_in_threads(self, questions: Iterable[Question], shifted: bool) -> Iterator[Answers]:
+        """Read the next part while the networks work on this one."""
+        with threads(self.cores) as each:
             waiting: list[Callable[[], Answers]] = []
             for texts, given in questions:
                 waiting.append(self._begin(self.read(texts), given, shifted, each))

@@ -89,13 +89,19 @@ class WordFeaturiser:
         return WordInputs(numbers, shapes(tweets), table[:, :_MAX_PIECES], table[:, _MAX_PIECES:])
 
     def _packed(self, word: str) -> bytes:
-        pieces, ngrams = self._pieces(word) + _PADDING, _ngrams(word) + _PADDING
-        return _ROW.pack(*pieces[:_MAX_PIECES], *ngrams[:_MAX_NGRAMS])
+        reading = normalise(word)
+        options = [reading] if reading == word.lower() else spellings(word)
+        return _ROW.pack(
+            *(self._pieces(reading, options) + _PADDING)[:_MAX_PIECES],
+            *(_ngrams(reading) + _PADDING)[:_MAX_NGRAMS],
+        )
 
-    def _pieces(self, word: str) -> list[int]:
-        if known := [self._ids[each] for each in spellings(word) if each in self._ids]:
+    def _pieces(self, reading: str, options: list[str]) -> list[int]:
+        if known := [self._ids[each] for each in options if each in self._ids]:
             return [min(known)]
-        return [self._ids[piece] for piece in _PIECE.findall(normalise(word)) if piece in self._ids]
+        if reading.isalnum():
+            return [self._ids[reading]] if reading in self._ids else []
+        return [self._ids[piece] for piece in _PIECE.findall(reading) if piece in self._ids]
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(json.dumps(self.vocabulary))
@@ -105,7 +111,7 @@ class WordFeaturiser:
         return cls(json.loads((folder / _FILE).read_bytes()))
 
 
-def _ngrams(word: str) -> list[int]:
-    whole = f"<{normalise(word)}>".encode()
+def _ngrams(reading: str) -> list[int]:
+    whole = f"<{reading}>".encode()
     parts = [whole[at : at + _NGRAM_SIZE] for at in range(len(whole) - _NGRAM_SIZE + 1)]
     return [zlib.crc32(part) % (NGRAM_BUCKETS - 1) + 1 for part in dict.fromkeys([whole, *parts])]

@@ -36,7 +36,9 @@ class BiLSTMClassifier(WordNetwork):
         self.word_scores = WordScores(2 * hidden_size, labels, 3)
         self.prior = SpanPrior(labels)
 
-    def forward(self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor) -> Scores:
+    def forward(
+        self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor
+    ) -> Scores:
         states = self.encoder(self.embedding(words, pieces, ngrams, shapes), lengths)
         labels = self.classifier(pool(states, lengths))
         if not self.training:

@@ -32,7 +32,9 @@ class BiLSTMCRF(WordNetwork):
         self.crf = SingleSpanCRF(labels)
         self.prior = SpanPrior(labels)
 
-    def forward(self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor) -> Scores:
+    def forward(
+        self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor
+    ) -> Scores:
         states = self.encoder(self.embedding(words, pieces, ngrams, shapes), lengths)
         paths = self.crf(self.emissions(states), lengths)
         return Scores(self.classifier(pool(states, lengths)), self.prior(paths, lengths))

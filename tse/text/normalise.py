@@ -42,7 +42,7 @@ def _plain(word: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
     """Lower case, plain apostrophes, emoji and hashtags as words, stretched letters cut to two."""
-    return _STRETCH.sub(r"\1\1", _plain(word))[:_LONGEST_READING]
+    return _STRETCH.sub(lambda run: run[1] * 2, _plain(word))[:_LONGEST_READING]
 
 
 def spellings(word: str) -> list[str]:

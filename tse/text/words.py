@@ -28,7 +28,10 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 # Any other character stands alone, with its modifiers if it is an emoji.
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
-_WORD = regex.compile(f"(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK})")
+_PLAIN = r"[A-Za-z]++(?= )"  # most words, which the other patterns would find more slowly
+_WORD = regex.compile(
+    rf"(?=\S)(?|({_PLAIN})|(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK}))"
+)
 _ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
 
@@ -44,7 +47,8 @@ class Tweet:
 
     @classmethod
     def cut(cls, text: str) -> Self:
-        parts = _WORD.split(text)  # words, and what lies around them, by turns
+        # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
+        parts = _WORD.split(text, concurrent=False)
         if len(parts) == 1:  # a tweet of nothing but addresses still gets an answer
             parts = _ANY_ADDRESS.split(text)
         words, edges = parts[1::2], list(accumulate(map(len, parts)))
@@ -75,7 +79,7 @@ def _gap(between: str) -> int:
 
 def split_words(text: str) -> list[str]:
     """The words of `Tweet.cut`, sooner, where their places don't matter."""
-    return _WORD.findall(text) or _ANY_ADDRESS.findall(text)
+    return _WORD.findall(text, concurrent=False) or _ANY_ADDRESS.findall(text)
 
 
 def check_length(text: str, source: object, number: object, unit: str = "line") -> None:

@@ -22,7 +22,7 @@ from tse.errors import InputError
 from tse.files import cache_folder, written_whole
 from tse.inference.card import model_folder
 from tse.inference.predictor import Model, Predictor
-from tse.inference.workers import workers
+from tse.inference.workers import threads
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
 from tse.text.words import Tweet, check_length
@@ -181,6 +181,6 @@ def _opinions(teacher: Model, tweets: Sequence[Tweet], device: str) -> dict[str,
             words = np.divmod(pairs.numpy() * (found.spans[rows, :, :kept] > 0), spans.shape[-1])
             found.firsts[rows, :, :kept], found.lasts[rows, :, :kept] = words
 
-    with workers(predictor.threads) as each:
+    with threads(predictor.cores) as each:
         list(each(ask, predictor.batches(inputs.lengths)))
     return found._asdict()

@@ -60,7 +60,8 @@ class Lines:
             count += len(lines)
             if len(unfinished) > LONGEST_LINE:
                 raise InputError(
-                    f"{self.name}, line {count + 1} is past the limit of {LONGEST_LINE:,} characters."
+                    f"{self.name}, line {count + 1} is past the limit of "
+                    f"{LONGEST_LINE:,} characters."
                 )
         if unfinished:
             yield unfinished

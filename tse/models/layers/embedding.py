@@ -30,7 +30,9 @@ class WordEmbedding(nn.Module):
         """[B, W, size], from the arrays of `WordInputs`."""
         pretrained = functional.embedding(words, mean_of_pieces(self.vectors, pieces))
         learned = functional.embedding(words, self.ngrams(ngrams))
-        return self.dropout(torch.cat([pretrained, self.word_dropout(learned), self.shapes(shapes)], -1))  # type: ignore[no-any-return]
+        return self.dropout(
+            torch.cat([pretrained, self.word_dropout(learned), self.shapes(shapes)], -1)
+        )  # type: ignore[no-any-return]
 
 
 class Ngrams(nn.EmbeddingBag):
@@ -57,4 +59,6 @@ class WordDropout(nn.Dropout):
 
 def mean_of_pieces(vectors: Tensor, pieces: Tensor) -> Tensor:
     """[V, D] from a table whose row 0, for padding, is zero."""
-    return functional.embedding(pieces, vectors).sum(1) / (pieces > 0).sum(1, keepdim=True).clamp(min=1)
+    return functional.embedding(pieces, vectors).sum(1) / (pieces > 0).sum(1, keepdim=True).clamp(
+        min=1
+    )
