@@ -48,6 +48,12 @@ def test_the_headline_says_who_when_and_why(report, write, brands, capsys):
         assert "Labels are from the file's column “label”" in text
 
 
+def test_names_that_look_alike_are_one(report, write):
+    rows = [(*LOST, "Negative.", "Zoe\u0308"), (*LOST, "ｎｅｇａｔｉｖｅ", "Zoë")]
+    page = shown(report("trends", write(rows, COLUMNS[:4]), "--by", "brand"))
+    assert "Zoë 100% negative, of 2" in page
+
+
 def test_a_narrow_lead_is_not_called(report, write):
     rows = tweets("Acme", "", 11, 9) + tweets("Bolt", "", 10, 10)
     assert "too close to call" in shown(report("trends", write(rows), "--by", "brand"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 import regex
@@ -28,10 +29,15 @@ def read_groups(table: pd.DataFrame, by: str, text: str, source: Path) -> Groups
         groups = Groups("hashtag", _by_hashtag(table[text]))
     else:
         name = find_column(table, [], chosen=by, option=option, source=source)
-        groups = Groups(name, _one_spelling(table[name].map(lambda cell: " ".join(cell.split()))))
+        groups = Groups(name.strip(), _one_spelling(tidied(table[name])))
     if groups.members.empty:
         raise InputError(f"No tweet in {source} has any {groups.by}. Choose another --by.")
     return groups
+
+
+def tidied(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """So that names which look alike are equal."""
+    return cells.map(lambda cell: " ".join(normalize("NFKC", cell).split()))
 
 
 def _by_hashtag(texts: "pd.Series[str]") -> "pd.Series[str]":
@@ -44,7 +50,8 @@ def _by_hashtag(texts: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def _hashtags(text: str) -> list[str]:
-    tags = (tag[0] for word in split_words(text) if (tag := _HASHTAG.match(word)))
+    words = split_words(normalize("NFKC", text))
+    tags = (tag[0] for word in words if (tag := _HASHTAG.match(word)))
     return list({tag.casefold(): tag for tag in tags}.values())
 
 

@@ -56,8 +56,8 @@ def _when(peak: Peak, feeling: str, group: Group | None) -> Finding:
 
 def _said(share: Share, feeling: str) -> str:
     mean, low, high = share.interval
-    tweets = "1 tweet" if share.size == 1 else f"{share.size:,} tweets"
-    return f"{mean:.0%} of {tweets} were {feeling} (95% interval {low:.0%} to {high:.0%})"
+    tweets = "1 tweet was" if share.size == 1 else f"{share.size:,} tweets were"
+    return f"{mean:.0%} of {tweets} {feeling} (95% interval {low:.0%} to {high:.0%})"
 
 
 def _counted(reasons: list[Reason]) -> str:

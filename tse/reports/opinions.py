@@ -13,6 +13,7 @@ from tse.data.corpus import MAX_LABELS
 from tse.data.examples import Columns, some_rows
 from tse.errors import InputError
 from tse.inference.predictor import Predictor
+from tse.reports.groups import tidied
 from tse.reports.marks import are_displaced, mark_spans
 from tse.reports.polarity import Scale, polarity
 from tse.text.labels import clean_label
@@ -43,9 +44,9 @@ def read_opinions(
     rows = pd.DataFrame({"text": table[text], "start": 0, "end": 0})
     warnings = []
     if label:
-        rows["label"] = table[label].map(clean_label)
+        rows["label"] = tidied(table[label]).map(clean_label).str.rstrip(".")
         check_label_count(rows.label, source)
-        origin = f"Labels are from the file's column “{label}”"
+        origin = f"Labels are from the file's column “{label.strip()}”"
         origin += ", predicted by a model." if is_predicted else "."
     else:
         predictor = load()
@@ -75,7 +76,7 @@ def read_opinions(
     reasoned = rows[rows.label.isin([each for side in scale.sides.values() for each in side])]
     if label and span:
         rows.loc[reasoned.index, ["start", "end"]] = _marked(reasoned.text, table[span])
-        origin += f" Reasons are from its column “{span}”."
+        origin += f" Reasons are from its column “{span.strip()}”."
         if len(lacking := reasoned.index[rows.end[reasoned.index] == 0]):
             warnings.append(f"The span is blank or not in the tweet in {some_rows(lacking)}.")
     elif not (predictor := load()).finds_spans:

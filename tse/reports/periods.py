@@ -57,7 +57,8 @@ class Timeline:
     @classmethod
     def of(cls, times: "pd.Series[pd.Timestamp]") -> Self:
         """Over `times`, without the far outliers that placeholders and typing slips make."""
-        low, high = (times.quantile(share, interpolation="nearest") for share in (0.02, 0.98))
+        tail = round(0.02 * len(times))
+        low, high = times.sort_values().iloc[[tail, -1 - tail]]
         margin = max(2 * (high - low), pd.Timedelta(days=30))
         times = times[times.between(low - margin, high + margin)]
         # No finer than the file, in which a bare day is its midnight and a bare month its first.

@@ -18,7 +18,9 @@ _SHORT_SPAN, _OFTEN = 2, 0.2
 _MOSTLY = 0.5
 _SETTINGS, _TWEETS_FOR_SETTINGS = 3, 200
 # Like negations, these say nothing without the word that follows.
-_LEADING = frozenset(("even", "ever", "much", "please", "really", "still", "such", "very", "why"))
+_LEADING = frozenset(
+    ("due", "even", "ever", "much", "please", "really", "still", "such", "very", "why")
+)
 
 
 class Reason(NamedTuple):
@@ -60,12 +62,13 @@ class Phrases:
         found = np.flatnonzero(counts >= np.clip(counts.max(initial=0), 1, 2))
         found = found[np.lexsort((-self._words[found], -counts[found]))][:_CANDIDATES]
         columns = holds[:, found].tocsc()
+        own_name = as_counted(besides).replace(" ", "")  # "#fail" is no reason for #fail
         holders = {
             self._names[number]: set(places[rows].tolist())
             for number, rows in zip(
                 found, np.split(columns.indices, columns.indptr[1:-1]), strict=False
             )
-            if self._names[number] != as_counted(besides)
+            if self._names[number].replace(" ", "") != own_name
         }
         chosen: dict[str, set[int]] = {}
         for phrase in holders:
