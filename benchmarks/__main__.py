@@ -1,118 +1,53 @@
-"""Training speed beside the peers: `python -m benchmarks [--data DIR] [--device cuda]`.
-
-Each contender runs in a new process, so that its peak memory is its own. All train on the same
-tweets, at the same batch size and precision, and are timed over one pass from tokenised data.
-"""
+"""tse beside its peers, measured side by side: `python -m benchmarks [SUITE ...]`."""
 
 import argparse
 import json
-import multiprocessing
 import os
-import resource
-import time
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+import platform
 from pathlib import Path
 from typing import Any
 
-import torch
+from benchmarks import prediction
+from tse.data.corpus import SAMPLE
+from tse.inference.workers import available_cores
 
-from benchmarks import ours, peers
-from benchmarks.task import Contender, Task
-
-SUITES: dict[str, tuple[int, dict[str, Contender], dict[str, Contender]]] = {
-    # The tweets to train on, our contenders, and the peers.
-    "bilstm_crf": (
-        12_800,
-        {
-            "tse, one pass a tweet": partial(ours.train, overrides=["loss.adversarial=0"]),
-            "tse, default (adversarial: two passes)": ours.train,
-        },
-        {"packed nn.LSTM with pytorch-crf": peers.packed_lstm_with_crf},
-    ),
-    "roberta_span": (
-        640,
-        {
-            "tse, default (lowest quarter frozen)": ours.train,
-            "tse, no layer frozen": partial(ours.train, overrides=["model.frozen_share=0"]),
-        },
-        {
-            "Trainer, dynamic padding": partial(peers.hugging_face_trainer, sampling="random"),
-            "Trainer, grouped by length": partial(
-                peers.hugging_face_trainer, sampling="group_by_length"
-            ),
-        },
-    ),
-}
-
-
-def matmul_rate(task: Task) -> float:
-    """Operations a second in large matrix products, by the faster of torch's CPU back ends."""
-    size = 8192 if task.device == "cuda" else 1536
-    matrix = torch.randn(size, size, device=task.device, dtype=task.dtype)
-    forms = [matrix] if task.device == "cuda" else [matrix, matrix.to_mkldnn()]
-    times = []
-    for form in forms * 8:
-        started = time.perf_counter()
-        torch.nn.functional.linear(form, form)
-        task.wait()
-        times.append(time.perf_counter() - started)
-    return 2 * size**3 / min(times)
-
-
-def measure(contender: Contender, task: Task) -> dict[str, Any]:
-    timing = contender(task)
-    resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    return {
-        "tweets_per_second": timing.tweets / timing.seconds,
-        "peak_gb": (torch.cuda.max_memory_allocated() if task.device == "cuda" else resident) / 1e9,
-        "operations_per_second": timing.operations and timing.operations / timing.seconds,
-    }
-
-
-def run_suite(
-    task: Task, own: dict[str, Contender], others: dict[str, Contender]
-) -> dict[str, Any]:
-    peak = matmul_rate(task)
-    print(
-        f"\n{task.model}, {task.hardware.precision}, matrix products at {peak / 1e9:,.0f} GFLOP/s"
-    )
-    results = {}
-    for name, contender in (others | own).items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            result = results[name] = pool.submit(measure, contender, task).result()
-        rate = result["tweets_per_second"]
-        line = f"  {name:<40}{rate:9,.1f} tweets/s {result['peak_gb']:5.1f} GB"
-        if name in own:
-            result["ratios"] = {peer: rate / results[peer]["tweets_per_second"] for peer in others}
-            result["share_of_matmul_rate"] = result["operations_per_second"] / peak
-            ratios = ", ".join(f"{ratio:.2f}x" for ratio in result["ratios"].values())
-            line += f"   {ratios}   {result['share_of_matmul_rate']:.0%} of that rate"
-        print(line, flush=True)
-    return {"precision": task.hardware.precision, "matmul_rate": peak, "contenders": results}
+TRAINING = ("bilstm_crf", "roberta_span")
+SUITES = (*TRAINING, "bundled", "exported")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--data", help="Kaggle's folder (default: as in training)")
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: {', '.join(SUITES)}")
+    parser.add_argument("--data", help="Kaggle's folder, to train on (default: as in training)")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="to train on")
     parser.add_argument("--backbone", default="deepset/roberta-base-squad2")
-    parser.add_argument("--only", choices=list(SUITES))
     parser.add_argument("--tweets", type=int, help="how many to train on; a GPU needs thousands")
-    parser.add_argument("--output", type=Path, help="a JSON file for the results")
+    parser.add_argument("--posts", type=Path, nargs="+", default=[SAMPLE], help="files to predict")
+    parser.add_argument("--export", type=Path, help="an exported roberta_span, for `exported`")
+    parser.add_argument("--output", type=Path, help="a JSON file to add the results to")
     options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"there is no suite called {unknown.pop()}")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
-    results: dict[str, Any] = {"threads": torch.get_num_threads(), "torch": torch.__version__}
-    for model, (tweets, own, others) in SUITES.items():
-        if options.only in (None, model):
-            task = Task(
-                model, options.data, options.tweets or tweets, options.device, options.backbone
+    results: dict[str, Any] = {"cores": available_cores(), "python": platform.python_version()}
+    for suite in options.suites or SUITES:
+        if suite in TRAINING:
+            from benchmarks import training
+
+            results[suite] = training.run(
+                suite, options.data, options.tweets, options.device, options.backbone
             )
-            results[model] = run_suite(task, own, others)
+        elif suite == "bundled":
+            results[suite] = prediction.bundled(options.posts)
+        elif options.export:
+            results[suite] = prediction.exported(options.export, options.posts[0], options.backbone)
+        else:
+            print("\nexported: skipped, as it needs --export.")
     if options.output:
-        options.output.write_text(json.dumps(results, indent=2) + "\n")
+        earlier = json.loads(options.output.read_text()) if options.output.exists() else {}
+        options.output.write_text(json.dumps(earlier | results, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ def softmax(logits: Floats) -> Floats:
     """Probabilities over everything but the first axis."""
     axes = tuple(range(1, logits.ndim))
     weights: Floats = np.exp(logits - logits.max(axes, keepdims=True))
-    return weights / weights.sum(axes, keepdims=True)
+    weights /= weights.sum(axes, keepdims=True)
+    return weights
 
 
 @dataclass(frozen=True)

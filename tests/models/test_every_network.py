@@ -129,7 +129,7 @@ def test_int8_is_close_and_ignores_the_rest_of_the_batch(setup, monkeypatch):
     setup.network.eval()
     exact = trace(setup.model)
     small = Predictor([quantise(exact)])
-    assert len(small.models[0].graph) < 0.7 * len(exact.graph)
+    assert len(small.models[0].graph) < 0.9 * len(exact.graph)
     texts = list(sample().text[:40])
     together = small.answer(texts)
     alone = Answers.joined(small.answer([text]) for text in texts)

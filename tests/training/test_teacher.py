@@ -22,7 +22,9 @@ def test_targets_mix_the_label_with_the_ensembles_probabilities(crf_run, roberta
     targets, truth = taught.targets(np.array([row, 600])), labelled.targets(np.array([row]))
     ensemble = tse.load(*teachers)
     reading = ensemble.read([labelled.tweets[row].text, "what a lovely day"])
-    labels, spans = ensemble.distributions(reading, np.arange(2), targets.explained)
+    labels, spans = ensemble.distributions(
+        ensemble.logits(reading.batch(np.arange(2))), targets.explained
+    )
     for mixed, theirs, true in (
         (targets.labels, labels, truth.labels),
         (targets.spans, spans, truth.spans),

@@ -18,7 +18,9 @@ from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
 from tse.text.words import check_length
 
-_PARTS_WORTH_PROCESSES = 4
+Logits = tuple[Floats, Floats | None]
+
+_PARTS_WORTH_PROCESSES = 8
 _MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 
 
@@ -30,7 +32,7 @@ class Model(Protocol):
     @property
     def featuriser(self) -> Featuriser: ...
 
-    def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:
+    def logits(self, batch: dict[str, Ints]) -> Logits:
         """Those of the labels [B, L] and, if it finds spans, of the spans [B, L, W, W]."""
 
 
@@ -171,13 +173,21 @@ class Predictor:
         """Hand out the reading's batches, and return what gathers their answers."""
         wanted = None if given is None else given[reading.owners]
         batches = self.batches(reading.lengths)
-        results = each(partial(self._answer_batch, reading, wanted, shifted), batches)
+        # Threads get the networks alone: any other step would queue for Python's lock.
+        results = each(self.logits, [reading.batch(rows) for rows in batches])
 
         def finish() -> Answers:
             probabilities = np.zeros((len(reading.windows), len(self.labels)), np.float32)
             spans, submitted = np.zeros((2, len(reading.windows), 2), np.int64)
-            for rows, result in zip(batches, results, strict=True):
-                probabilities[rows], spans[rows], submitted[rows] = result
+            for rows, logits in zip(batches, results, strict=True):
+                chosen = None if wanted is None else wanted[rows]
+                probabilities[rows], table = self.distributions(logits, chosen)
+                if table is not None:
+                    windows = [reading.windows[row] for row in rows.tolist()]
+                    spans[rows] = decode(windows, table)
+                    submitted[rows] = (
+                        decode(windows, table, shifted=True) if shifted else spans[rows]
+                    )
             # A long post feels as its most emphatic window does, however much of it is neutral.
             emphasis = probabilities[:, np.array(self.labels) != NEUTRAL].max(1)
             support = emphasis if wanted is None else probabilities[np.arange(len(wanted)), wanted]
@@ -189,34 +199,25 @@ class Predictor:
 
         return finish
 
-    def _answer_batch(
-        self, reading: Reading, wanted: Ints | None, shifted: bool, rows: Ints
-    ) -> Answers:
-        probabilities, table = self.distributions(reading, rows, wanted)
-        if table is None:
-            return Answers(probabilities, *np.zeros((2, len(rows), 2), np.int64))
-        windows = [reading.windows[row] for row in rows.tolist()]
-        spans = decode(windows, table)
-        return Answers(
-            probabilities, spans, decode(windows, table, shifted=True) if shifted else spans
-        )
+    def logits(self, batches: Sequence[dict[str, Ints]]) -> list[Logits]:
+        return [model.logits(batch) for model, batch in zip(self.models, batches, strict=True)]
 
     def distributions(
-        self, reading: Reading, rows: Ints, wanted: Ints | None
+        self, logits: Sequence[Logits], wanted: Ints | None
     ) -> tuple[Floats, Floats | None]:
         """Probabilities of labels [B, L], and of spans [B, W, W] under the wanted or best label."""
-        logits = [
-            model.logits(inputs.batch(rows))
-            for model, inputs in zip(self.models, reading.inputs, strict=True)
-        ]
-        probabilities = np.mean([softmax(labels) for labels, _ in logits], axis=0)
-        chosen = probabilities.argmax(1) if wanted is None else wanted[rows]
+        probabilities = _mean([softmax(labels) for labels, _ in logits])
+        chosen = probabilities.argmax(1) if wanted is None else wanted
         tables = [
-            softmax(spans[np.arange(len(rows)), chosen] / model.card.temperature)
+            softmax(spans[np.arange(len(chosen)), chosen] / model.card.temperature)
             for model, (_, spans) in zip(self.models, logits, strict=True)
             if spans is not None
         ]
-        return probabilities, np.mean(tables, axis=0) if tables else None
+        return probabilities, _mean(tables) if tables else None
+
+
+def _mean(arrays: list[Floats]) -> Floats:
+    return np.mean(arrays, axis=0) if len(arrays) > 1 else arrays[0]
 
 
 def _as_text(cell: object) -> str:

@@ -26,6 +26,9 @@ class Reading:
         self.inputs = [featuriser(self.windows) for featuriser in featurisers]
         self.lengths: Ints = np.max([inputs.lengths for inputs in self.inputs], axis=0)
 
+    def batch(self, rows: Ints) -> list[dict[str, Ints]]:
+        return [inputs.batch(rows) for inputs in self.inputs]
+
     def strongest(self, strength: Floats, values: np.ndarray) -> np.ndarray:
         """For each text, the values of its window with the greatest strength."""
         order = np.lexsort((-strength, self.owners))

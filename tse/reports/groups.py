@@ -29,13 +29,13 @@ def read_groups(table: pd.DataFrame, by: str, text: str, source: Path) -> Groups
         groups = Groups("hashtag", _by_hashtag(table[text]))
     else:
         name = find_column(table, [], chosen=by, option=option, source=source)
-        groups = Groups(name.strip(), _one_spelling(tidied(table[name])))
+        groups = Groups(name.strip(), _one_spelling(_tidied(table[name])))
     if groups.members.empty:
         raise InputError(f"No tweet in {source} has any {groups.by}. Choose another --by.")
     return groups
 
 
-def tidied(cells: "pd.Series[str]") -> "pd.Series[str]":
+def _tidied(cells: "pd.Series[str]") -> "pd.Series[str]":
     """So that names which look alike are equal."""
     return cells.map(lambda cell: " ".join(normalize("NFKC", cell).split()))
 

@@ -13,7 +13,6 @@ from tse.data.corpus import MAX_LABELS
 from tse.data.examples import Columns, some_rows
 from tse.errors import InputError
 from tse.inference.predictor import Predictor
-from tse.reports.groups import tidied
 from tse.reports.marks import are_displaced, mark_spans
 from tse.reports.polarity import Scale, polarity
 from tse.text.labels import clean_label
@@ -44,7 +43,7 @@ def read_opinions(
     rows = pd.DataFrame({"text": table[text], "start": 0, "end": 0})
     warnings = []
     if label:
-        rows["label"] = tidied(table[label]).map(clean_label).str.rstrip(".")
+        rows["label"] = table[label].map(clean_label)
         check_label_count(rows.label, source)
         origin = f"Labels are from the file's column “{label.strip()}”"
         origin += ", predicted by a model." if is_predicted else "."

@@ -1,6 +1,7 @@
 """Sentiment labels, which may be any set of names."""
 
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +12,8 @@ NEUTRAL = "neutral"
 
 
 def clean_label(label: object) -> str:
-    return str(label).strip().lower()
+    """One spelling for labels that look alike, as "Positive." and " positive" do."""
+    return " ".join(normalize("NFKC", str(label)).split()).lower().rstrip(".")
 
 
 def label_numbers(names: Iterable[str], labels: Sequence[str]) -> Ints:

@@ -22,7 +22,7 @@ class Edge(NamedTuple):
     cuts_chunk: Bools
 
     def map(self, function: Callable[[np.ndarray], np.ndarray]) -> Self:
-        return self._make(map(function, self))
+        return type(self)(*map(function, self))
 
 
 class Spans(NamedTuple):

@@ -98,11 +98,12 @@ def source_name(path: Path) -> str:
 @contextmanager
 def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Name the file in any failure to read it."""
+    faults = (OSError, EOFError, zlib.error, *faults)
     try:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, zlib.error, *faults) as error:
+    except faults as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Can't read {path}: {str(reason).rstrip('.')}.") from error
 

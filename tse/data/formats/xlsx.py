@@ -1,5 +1,7 @@
 """Excel workbooks. Every cell is read and written as text, so none is ever a formula."""
 
+import shutil
+import tempfile
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice
@@ -63,12 +65,11 @@ def _rows(sheet: Any, path: Path) -> Iterator[Row]:
 
 
 def write(file: IO[bytes], names: Sequence[str], rows: Iterable[Cells]) -> None:
-    import tempfile
-
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch})
+        draft = Path(scratch) / "book"  # XlsxWriter fails noisily if its own file does
+        book = xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": scratch})
         book.use_zip64()
         sheet = book.add_worksheet("tse")
         sheet.freeze_panes(1, 0)
@@ -83,6 +84,8 @@ def write(file: IO[bytes], names: Sequence[str], rows: Iterable[Cells]) -> None:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps
+        with draft.open("rb") as finished:
+            shutil.copyfileobj(finished, file)
 
 
 def _write_text(sheet: Any, line: int, column: int, text: str) -> int:

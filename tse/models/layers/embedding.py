@@ -30,9 +30,8 @@ class WordEmbedding(nn.Module):
         """[B, W, size], from the arrays of `WordInputs`."""
         pretrained = functional.embedding(words, mean_of_pieces(self.vectors, pieces))
         learned = functional.embedding(words, self.ngrams(ngrams))
-        return self.dropout(
-            torch.cat([pretrained, self.word_dropout(learned), self.shapes(shapes)], -1)
-        )  # type: ignore[no-any-return]
+        parts = [pretrained, self.word_dropout(learned), self.shapes(shapes)]
+        return self.dropout(torch.cat(parts, -1))  # type: ignore[no-any-return]
 
 
 class Ngrams(nn.EmbeddingBag):
@@ -42,7 +41,7 @@ class Ngrams(nn.EmbeddingBag):
         super().__init__(NGRAM_BUCKETS, size, mode="sum", padding_idx=0)
         nn.init.normal_(self.weight, std=0.02)
 
-    def forward(self, input: Tensor, *_: object) -> Tensor:  # type: ignore[override]
+    def forward(self, input: Tensor, *_: object) -> Tensor:
         if self.training:
             return super().forward(input)
         # The same sum, in operations that ONNX has.
