@@ -43,7 +43,7 @@ def displaced_sample():
     return table
 
 
-def tiny_backbone(folder, kind="roberta"):
+def tiny_backbone(folder, kind="roberta", size=32):
     """A random two-layer encoder, with a tokenizer of its family learned from the sample."""
     import torch
     from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
@@ -54,7 +54,7 @@ def tiny_backbone(folder, kind="roberta"):
     tokenizer.train_from_iterator(sample().text, 600, special_tokens=special, show_progress=False)
     tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    sizes = {"hidden_size": size, "intermediate_size": size, "num_attention_heads": 2}
     config = AutoConfig.for_model(
         kind, vocab_size=600, num_hidden_layers=2, pad_token_id=1, **sizes
     )

@@ -4,7 +4,7 @@ import pytest
 from hydra import compose, initialize_config_dir
 
 import tse
-from tests.helpers import SMALL, TRAIN, metrics_of, run, sample
+from tests.helpers import SMALL, TRAIN, metrics_of, read_csv, run, sample
 from tse.train import CONF
 
 GROUPS = ("model", "logger", "experiment", "sweep")
@@ -79,6 +79,19 @@ def test_early_stopping_holds_after_resuming(train):
 def test_mistakes_end_in_one_message(train, override, message):
     with pytest.raises(SystemExit, match=message):
         train(override)
+
+
+def test_a_backbone_that_cannot_be_fetched_is_named(train):
+    with pytest.raises(SystemExit, match=r"Can't load model\.backbone=deepset/"):
+        train("model=roberta_span")
+
+
+def test_columns_may_be_named_by_position(train, tmp_path):
+    sample()[["sentiment", "text"]].to_csv(mine := tmp_path / "mine.csv", index=False, header=False)
+    folder = train(
+        "model=naive_bayes", f"data.train={mine}", "data.text_column=2", "data.label_column=1"
+    )
+    assert len(read_csv(folder / "predictions.csv")) == 150
 
 
 def test_a_run_is_never_overwritten(train, crf_run):

@@ -67,7 +67,8 @@ def load_corpus(
 ) -> Corpus:
     """The arguments are the `data.*` keys, which conf/data/default.yaml explains."""
     source = Path(train) if train else _competition_file(dir)
-    columns = Columns(text_column, label_column, span_column, id_column)
+    chosen = text_column, label_column, span_column, id_column
+    columns = Columns(*(name if name is None else str(name) for name in chosen))  # or positions
     examples = read_examples(source, columns, encoding)
     check_spans(examples, source)
     labels = sorted(set(examples.sentiment))
