@@ -128,7 +128,7 @@ def test_int8_is_close_and_ignores_the_rest_of_the_batch(setup, monkeypatch):
     monkeypatch.setattr("tse.export.quantising._SMALLEST_MATRIX", 32 * 32)
     setup.network.eval()
     exact = trace(setup.model)
-    small = Predictor([quantise(exact)])
+    small = Predictor([quantise(exact, TEXTS)])
     assert len(small.models[0].graph) < 0.9 * len(exact.graph)
     texts = list(sample().text[:40])
     together = small.answer(texts)

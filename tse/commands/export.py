@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tse.data.corpus import SAMPLE
 from tse.data.tables import read_table
 from tse.errors import InputError
 from tse.export.quantising import quantise
@@ -22,7 +23,7 @@ def run(*, folder: Path, target: Path, precision: str) -> None:
         raise InputError(f"{folder} needs no export: it already runs without torch.")
     exported, used = trace(model), "fp32"
     if precision != "fp32":
-        small = quantise(exported)
+        small = quantise(exported, list(read_table(SAMPLE, expect=["text"]).text[:32]))
         if precision == "int8" or _holds_its_score(small, folder):
             exported, used = small, "int8"
     exported.save(target)

@@ -1,26 +1,31 @@
 """An exported model in int8, with results that don't depend on the rest of the batch.
 
 ONNX Runtime's own dynamic quantisation finds one scale for a whole batch of activations. Here
-each token has its own, which also loses less to the outliers that transformers produce.
+each token has its own, and the few huge features that transformers have are first scaled down.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import helper, numpy_helper
 
 from tse.arrays import Floats
 from tse.inference.exported import ExportedModel
+from tse.text.words import Tweet
 
 _SMALLEST_MATRIX = 256 * 256  # below this, int8 saves neither time nor much space
 # Products with larger weights overflow the 16-bit sums of CPUs that lack VNNI.
 _WEIGHT_LIMIT = 63
+_SMOOTHING = 0.5  # how much of a feature's size moves into the weights, as in SmoothQuant
 _CONTRIB = "com.microsoft"
 
 
-def quantise(model: ExportedModel) -> ExportedModel:
+def quantise(model: ExportedModel, texts: Sequence[str]) -> ExportedModel:
+    """Any few dozen `texts` will do to show which features of the activations are outliers."""
     network = onnx.load_from_string(model.graph)
     graph = network.graph
     large = {
@@ -30,9 +35,11 @@ def quantise(model: ExportedModel) -> ExportedModel:
         and len(each.dims) == 2
         and np.prod(each.dims) >= _SMALLEST_MATRIX
     }
-    new = _Rewriter()
+    products = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in large]
+    new = _Rewriter(_spreads(model, {node.input[0] for node in products}, texts))
+    rewritten = {node.output[0] for node in products}
     for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in large:
+        if node.output[0] in rewritten:
             new.product(node.input[0], large[node.input[1]], node.output[0])
             continue
         if node.op_type == "Gather" and node.input[0] in large:
@@ -48,8 +55,26 @@ def quantise(model: ExportedModel) -> ExportedModel:
     return ExportedModel(card, model.featuriser, network.SerializeToString())
 
 
+def _spreads(
+    model: ExportedModel, activations: set[str], texts: Sequence[str]
+) -> dict[str, Floats]:
+    """How large each feature of these activations usually is."""
+    if not (names := sorted(activations)):
+        return {}
+    probe = onnx.load_from_string(model.graph)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    session = onnxruntime.InferenceSession(probe.SerializeToString())
+    batch = model.featuriser(list(map(Tweet.cut, texts))).batch(np.arange(len(texts)))
+    values = session.run(names, {each.name: batch[each.name] for each in session.get_inputs()})
+    return {
+        name: abs(each).reshape(-1, each.shape[-1]).max(0).clip(1e-3) ** _SMOOTHING
+        for name, each in zip(names, values, strict=True)
+    }
+
+
 class _Rewriter:
-    def __init__(self) -> None:
+    def __init__(self, spreads: dict[str, Floats]) -> None:
+        self.spreads = spreads
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.rounded: dict[str, tuple[str, str]] = {}  # by activation: its integers and scales
@@ -60,14 +85,15 @@ class _Rewriter:
         return self._add("Mul", self._add("Cast", integers, to=onnx.TensorProto.FLOAT), scales)
 
     def product(self, activations: str, weights: Floats, output: str) -> None:
-        one, middle = np.float32(1), np.uint8(128)
+        one, middle, spread = np.float32(1), np.uint8(128), self.spreads[activations]
         if activations not in self.rounded:  # query, key and value share theirs
-            largest = self._add("ReduceMax", self._add("Abs", activations), np.array([-1]))
+            even = self._add("Mul", activations, 1 / spread)
+            largest = self._add("ReduceMax", self._add("Abs", even), np.array([-1]))
             steps = self._add("Div", self._add("Max", largest, np.float32(1e-9)), np.float32(127))
-            scaled = self._add("Mul", activations, self._add("Reciprocal", steps))
+            scaled = self._add("Mul", even, self._add("Reciprocal", steps))
             self.rounded[activations] = self._add("QuantizeLinear", scaled, one, middle), steps
         tokens, steps = self.rounded[activations]
-        integers, scales = _round(weights, axis=0, limit=_WEIGHT_LIMIT)
+        integers, scales = _round(weights * spread[:, None], axis=0, limit=_WEIGHT_LIMIT)
         sums = self._add(
             "MatMulIntegerToFloat", tokens, integers, one, scales[0], middle, domain=_CONTRIB
         )

@@ -51,7 +51,7 @@ def _vectors(network: RobertaSpan, words: list[str], device: str) -> dict[str, n
     batches = list(batches_by_length(inputs.lengths, 1024, pad=False))
     dtype = mixed_precision_type(device, network.gains_from_cpu_bf16)
     parts = []
-    for rows in tqdm(batches, "Reading words", leave=False, delay=2):
+    for rows in tqdm(batches, "Reading words", leave=False, delay=2, disable=None):
         tokens = torch.from_numpy(inputs.tokens.padded(rows)).to(device)
         with torch.autocast(device, dtype, enabled=dtype is not None):
             layers = network.encoder(tokens, output_hidden_states=True).hidden_states

@@ -44,7 +44,7 @@ class NetworkLearner:
         self.lessons: Lessons = labelled
         if config["teacher"]["models"]:
             self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
-        elif config["teacher"]["tweets"]:
+        elif config["teacher"]["tweets"] and not Path(str(config["model"].get("vectors"))).is_dir():
             raise InputError("teacher.tweets needs a teacher to label them: set teacher.models.")
         self.model = self._create_model(vectors)
 

@@ -156,7 +156,7 @@ def _cached_opinions(
     digest, size = model_digest(name), _TWEETS_PER_CACHE_FILE
     pieces = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
     parts = []
-    for piece in tqdm(pieces, f"Labelling with {name}", leave=False, delay=2):
+    for piece in tqdm(pieces, f"Labelling with {name}", leave=False, delay=2, disable=None):
         key = digest, [(tweet.text, tweet.starts) for tweet in piece]
         parts.append(Opinions(**cached(key, partial(_opinions, teacher, piece, device))))
     return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
