@@ -8,5 +8,4 @@ model:
   vectors: auto
   C: 1.0
   l1_ratio: 1.0
-  solver: saga
-  tol: 1e-2
+  tol: 1e-3

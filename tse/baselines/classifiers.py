@@ -5,6 +5,7 @@ from typing import Any
 
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -17,13 +18,18 @@ def _adaboost(*, max_depth: int, max_features: float, min_samples_leaf: int, **o
     return AdaBoostClassifier(tree, **options)
 
 
+def _logistic(**options: Any) -> Any:
+    # Of the solvers with an L1 penalty, the multinomial one barely converges on word counts.
+    return OneVsRestClassifier(LogisticRegression(solver="liblinear", **options))
+
+
 CLASSIFIERS: dict[str, Callable[..., Any]] = {
     "naive_bayes": MultinomialNB,
-    "logistic_regression": LogisticRegression,
+    "logistic_regression": _logistic,
     "adaboost": _adaboost,
     "svm": SVC,
     "svm_sgd": SGDClassifier,
     # The span baselines take their labels from a logistic regression.
-    "whole_tweet": LogisticRegression,
-    "heaviest_words": LogisticRegression,
+    "whole_tweet": _logistic,
+    "heaviest_words": _logistic,
 }

@@ -6,6 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import skops.io
+from sklearn.linear_model import SGDClassifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import MultinomialNB
 
 from tse.arrays import Floats
 from tse.baselines.features import BagFeaturiser
@@ -59,11 +62,17 @@ class BaselineModel:
 
     def term_weights(self) -> Floats | None:
         """How much each term speaks for each label [L, terms], if the classifier is linear."""
-        weights = getattr(self.classifier, "feature_log_prob_", None)
-        if weights is None and not hasattr(self.classifier, "support_"):
-            weights = getattr(self.classifier, "coef_", None)
-        if weights is None or not self.featuriser.terms:
-            return None
+        match self.classifier:
+            case _ if not self.featuriser.terms:
+                return None
+            case MultinomialNB():
+                weights = self.classifier.feature_log_prob_
+            case SGDClassifier():
+                weights = self.classifier.coef_
+            case OneVsRestClassifier():
+                weights = np.vstack([each.coef_ for each in self.classifier.estimators_])
+            case _:
+                return None
         weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
         by_label = np.zeros((len(self.card.labels), len(self.featuriser.terms)))
         by_label[self.classifier.classes_] = (weights - weights.mean(0))[:, : by_label.shape[1]]

@@ -52,8 +52,8 @@ class BaselineLearner:
             self.classifier = CLASSIFIERS[kind](**options)
         except TypeError as error:
             raise InputError(f"{kind} refuses the model.* settings: {error}") from error
-        if "random_state" in self.classifier.get_params():
-            self.classifier.set_params(random_state=config["seed"])
+        seeds = [name for name in self.classifier.get_params() if name.endswith("random_state")]
+        self.classifier.set_params(**dict.fromkeys(seeds, config["seed"]))
 
     def fit(self, folder: Path, logger: Logger | None) -> Outcome:
         started, corpus = time.monotonic(), self.corpus
