@@ -38,6 +38,7 @@ SAME_TABLE = {
     "blank rows": "\n,\n" + CLEAN.replace("\n", "\n\n,,,\n \n"),
     "titles": 'Tweet\n"June, 2020\n\n' + CLEAN,
     "padded title": "Tweet,\n" + CLEAN,
+    "title as wide as the table": "Exported,2020-06-01\n" + CLEAN,
     "sep line": "sep=;\n" + separated_by(";"),
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "separator after the header": CLEAN.replace("\n", ",\n", 1),
@@ -137,6 +138,25 @@ def test_one_column_keeps_its_separators_and_empty_tweets(read):
 def test_tsv_without_quoting_keeps_its_quotes_and_rows(read):
     table = read('text\tid\n"open\t1\nshut"\t2\n"both"\t3\n')
     assert list(table["text"]) == ['"open', 'shut"', '"both"']
+
+
+@pytest.mark.parametrize("blank", ["", " ", "\t\t\t"])
+def test_a_blank_row_does_not_let_a_bare_quote_swallow_rows(read, blank):
+    table = read(f'id\ttext\n1\t"open\n{blank}\n2\tis 5"\n')
+    assert list(table["text"]) == ['"open', 'is 5"']
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["key", "type", "body"], ["1", "reply", "a"], ["2", "tweet", "b"], ["3", "reply", "c"]],
+        [["type", "body"], ["photo", "a"], ["text", "b"], ["text", "c"]],
+    ],
+)
+def test_a_value_that_is_a_usual_name_makes_no_header(tmp_path, name, rows):
+    write_table(pd.DataFrame(rows[1:], columns=rows[0]), tmp_path / name)
+    assert list(read_table(tmp_path / name, expect=TEXT_COLUMNS).body) == ["a", "b", "c"]
 
 
 def test_long_cell(read):

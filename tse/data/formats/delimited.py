@@ -97,7 +97,9 @@ def _find_header(lines: Lines, expect: Collection[str]) -> _Header | None:
         for separator in (_NO_SEPARATOR, declared[1]) if declared else _SEPARATORS:
             rows = list(csv.reader(sample[start:], delimiter=separator))
             cells = next(csv.reader(lines.head[start:], delimiter=separator))
-            headers.append(_Header(*grid.header_rank(rows, expect), start, separator, cells))
+            above = [next(csv.reader([line], delimiter=separator)) for line in sample[:start]]
+            rank = grid.header_rank(above, rows, expect)
+            headers.append(_Header(*rank, start, separator, cells))
         # Where there may be no header, a lower line is a row like any other.
         if grid.by_position(expect) or max(each.rank for each in headers)[:2] == (True, True):
             break
@@ -110,10 +112,10 @@ def _is_unquoted(lines: Lines, start: int) -> bool:
         return False
     tabs, has_bare_quote = set(), False
     for line in islice(lines.preview(), start, None):
-        if line := line.rstrip("\r\n"):
+        if line.strip():
             tabs.add(line.count("\t"))
         if not has_bare_quote and '"' in line:
-            has_bare_quote = any(map(_BADLY_QUOTED.match, line.split("\t")))
+            has_bare_quote = any(map(_BADLY_QUOTED.match, line.rstrip("\r\n").split("\t")))
     return len(tabs) == 1 and has_bare_quote
 
 

@@ -17,14 +17,27 @@ def used_width(cells: Cells) -> int:
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
 
 
-def header_rank(rows: Sequence[Cells], expect: Collection[str]) -> tuple[bool, bool]:
+def header_rank(
+    above: Sequence[Cells], rows: Sequence[Cells], expect: Collection[str]
+) -> tuple[bool, bool]:
     """Rank the first of `rows` as their header: has it an expected name, and a table below it?"""
     names = [folded(cell) for cell in rows[0] if cell.strip()]
     below = [row for row in rows[1:] if not is_blank(row)]
     fitting = sum(len(row) >= len(names) and is_blank(row[len(rows[0]) :]) for row in below)
     # A title, or a tweet with commas in it, may well contain an expected word.
     heads_a_table = len(names) > 1 and 2 * fitting > len(below)
-    return any(folded(name) in names for name in expect if not name.isdecimal()), heads_a_table
+    found = {folded(name) for name in expect if not name.isdecimal()}.intersection(names)
+    return bool(found) and not _is_data(above, rows[0], below, found), heads_a_table
+
+
+def _is_data(above: Sequence[Cells], row: Cells, below: Sequence[Cells], found: set[str]) -> bool:
+    """Whether a row that says "tweet" or the like is only a row, as in a column of post types."""
+    if all(used_width(each) < used_width(row) for each in above):
+        return False
+    places = [place for place, cell in enumerate(row) if folded(cell) in found]
+    others = [each for each in (*above[1:], *below) if each != row]  # the first may be a title
+    recurs = any(each[n : n + 1] == row[n : n + 1] for each in others for n in places)
+    return recurs or any(cell.strip()[:1].isdigit() for cell in row)
 
 
 def by_position(expect: Collection[str]) -> bool:

@@ -40,7 +40,7 @@ def _sheet_table(sheet: Any, expect: Collection[str], path: Path) -> tuple[bool,
     width = max(declared_width, *(len(cells) for _, cells in head))
     sample = [row for _, row in grid.fitted(head[: 2 * HEADER_LINES], width, path)]
     starts = range(1 if grid.by_position(expect) else min(HEADER_LINES, len(sample)))
-    ranks = [grid.header_rank(sample[start:], expect) for start in starts]
+    ranks = [grid.header_rank(sample[:start], sample[start:], expect) for start in starts]
     start = ranks.index(max(ranks))
     named, first_line = ranks[start][0], head[start][0]
     headless = grid.by_position(expect) and not named
