@@ -1,4 +1,5 @@
 import datetime
+import gzip
 import json
 import os
 import pty
@@ -175,3 +176,31 @@ def test_a_tweet_cannot_drive_the_terminal(options):
     assert "\x1b[2J" not in shown
     assert "\x9b" not in shown
     assert ("\x1b[1;7m" in shown) == (not options)
+
+
+def test_an_output_keeps_its_link_and_its_permissions(predict, write):
+    (real := write("real.csv", "earlier")).chmod(0o600)
+    (link := real.with_name("link.csv")).symlink_to(real)
+    predict("hello", "-o", link)
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
+    assert list(read_csv(real).text) == ["hello"]
+
+
+def test_names_that_start_with_a_tilde_and_folders(predict, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    predict("-i", write("~$in.csv", "text\nhello\n").name, "-o", "~$out.csv")
+    assert list(read_csv(tmp_path / "~$out.csv").text) == ["hello"]
+    with pytest.raises(SystemExit, match="it is a folder"):
+        predict("hello", "-o", ".", "--output-format", "csv")
+
+
+def test_a_submission_is_what_its_name_says(tse, write, tmp_path):
+    submit = partial(
+        tse, "submit", "-i", write("in.csv", "id,text,sentiment\n1,ok,neutral\n"), "-o"
+    )
+    expected = 'textID,selected_text\n1,"ok"\n'
+    assert submit("-") == expected
+    submit(tmp_path / "out.csv.gz")
+    assert gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).decode() == expected
+    with pytest.raises(SystemExit, match="a submission is CSV"):
+        submit(tmp_path / "out.xlsx")

@@ -241,7 +241,7 @@ def test_formulas_are_defused_and_numbers_are_not(tmp_path):
     assert list(table["=text"]) == texts
 
 
-@pytest.mark.parametrize("name", ["out.json", "folder.csv", "file/out.csv"])
+@pytest.mark.parametrize("name", ["out.json", "folder.csv", "file/out.csv", "out.xlsx.gz"])
 def test_unwritable_target_leaves_nothing_behind(tmp_path, name):
     (tmp_path / "folder.csv").mkdir()
     (tmp_path / "file").touch()

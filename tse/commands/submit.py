@@ -4,9 +4,10 @@ from pathlib import Path
 
 from tse.commands.tweet_file import TweetFile
 from tse.data.columns import ID_COLUMNS, LABEL_COLUMNS
+from tse.data.formats import created, output_form
+from tse.data.formats.lines import PIPE
 from tse.data.formats.table import as_text
 from tse.errors import InputError
-from tse.files import written_whole
 from tse.loading import load
 
 
@@ -21,6 +22,8 @@ def run(
     encoding: str | None,
     offsets: bool,
 ) -> None:
+    if output_form(target, "csv") != "csv":
+        raise InputError(f"Can't write {target}: a submission is CSV. Name it .csv.")
     file = TweetFile.open(source, target, text_column, encoding)
     ids = file.column(ID_COLUMNS, None, None)
     sentiments = file.column(LABEL_COLUMNS, sentiment_column, "--sentiment-column")
@@ -30,11 +33,8 @@ def run(
     parts = file.answers(predictor, sentiments, shifted=predictor.shifted, progress=True)
 
     seen: set[str] = set()
-    with (
-        written_whole(target) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as output,
-    ):
-        output.write("textID,start,end\n" if offsets else "textID,selected_text\n")
+    with created(target) as output:
+        output.write(b"textID,start,end\n" if offsets else b"textID,selected_text\n")
         for entries, _, answers in parts:
             for entry, (start, end) in zip(entries, answers.submitted.tolist(), strict=True):
                 if (name := as_text(entry.cells[ids])) in seen:
@@ -42,8 +42,10 @@ def run(
                 seen.add(name)
                 # The competition wants every span quoted, and shows its IDs bare.
                 answer = f"{start},{end}" if offsets else _quoted(entry.text[start:end])
-                output.write(f"{name if name.isalnum() else _quoted(name)},{answer}\n")
-    print(f"Wrote {len(seen):,} rows to {target}.")
+                row = f"{name if name.isalnum() else _quoted(name)},{answer}\n"
+                output.write(row.encode(errors="replace"))
+    if target != PIPE:
+        print(f"Wrote {len(seen):,} rows to {target}.")
 
 
 def _quoted(cell: str) -> str:

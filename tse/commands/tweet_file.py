@@ -13,6 +13,7 @@ from tse.data.formats import open_table
 from tse.data.formats.lines import PIPE, source_name
 from tse.data.formats.table import Cells, Table, as_text
 from tse.errors import InputError
+from tse.files import expanded
 from tse.inference.predictor import Answers, Predictor, Question
 from tse.inference.reading import in_parts
 from tse.text.labels import clean_label, label_numbers
@@ -49,9 +50,9 @@ class TweetFile:
         """Refuses a `target` that would overwrite the source."""
         expect = [text_column or "text", *TEXT_COLUMNS]
         table = open_table(source, expect=expect, encoding=encoding, form=form)
-        if target != PIPE and target.expanduser().exists():
-            given = os.fstat(sys.stdin.fileno()) if source == PIPE else source.expanduser().stat()
-            if os.path.samestat(given, target.expanduser().stat()):
+        if target != PIPE and expanded(target).exists():
+            given = os.fstat(sys.stdin.fileno()) if source == PIPE else expanded(source).stat()
+            if os.path.samestat(given, expanded(target).stat()):
                 raise InputError(f"{target} is the input file. Choose another name for the output.")
         return cls(table, source_name(source), text_column)
 

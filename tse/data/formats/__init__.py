@@ -11,7 +11,7 @@ from tse.data.formats import delimited, jsonl, parquet, xlsx
 from tse.data.formats.lines import PIPE, Lines, reading
 from tse.data.formats.table import Cells, Column, Table
 from tse.errors import InputError
-from tse.files import written_whole
+from tse.files import expanded, written_whole
 
 _FORMATS = {
     ".csv": "csv",
@@ -30,7 +30,7 @@ def open_table(
 
     A number among those is a column's position, in a file that may have no header.
     """
-    path, suffix = path.expanduser(), _suffix(path)
+    path, suffix = expanded(path), _suffix(path)
     form = form or _FORMATS.get(suffix)
     if form in ("parquet", "xlsx"):
         if path == PIPE:
@@ -47,8 +47,8 @@ def open_table(
     return delimited.read(lines, expect)
 
 
-def output_form(path: Path) -> str:
-    if form := "csv" if path == PIPE else _FORMATS.get(_suffix(path)):
+def output_form(path: Path, default: str | None = None) -> str:
+    if form := "csv" if path == PIPE else _FORMATS.get(_suffix(path), default):
         return form
     raise InputError(f"Can't write {path}: the name must end in one of {', '.join(_FORMATS)}.")
 
@@ -66,7 +66,9 @@ def write_rows(
     if form in ("jsonl", "parquet") and len(set(names)) < len(names):
         repeated = max(names, key=names.count)
         raise InputError(f"Can't write two columns called {repeated!r} as {form}. Rename one.")
-    with _created(path.expanduser()) as file:
+    if form in ("parquet", "xlsx") and path.suffix.lower() == ".gz":
+        raise InputError(f"Can't write {path}: {form} is compressed already. Leave out the .gz.")
+    with created(path) as file:
         if form == "parquet":
             parquet.write(file, columns, rows)
         elif form == "xlsx":
@@ -82,10 +84,13 @@ def _suffix(path: Path) -> str:
 
 
 @contextmanager
-def _created(path: Path) -> Iterator[IO[bytes]]:
+def created(path: Path) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that appears whole and is compressed if its name says so."""
     if path == PIPE:
         yield sys.stdout.buffer
         return
+    if expanded(path).is_dir():
+        raise InputError(f"Can't write {path}: it is a folder.")
     with written_whole(path) as draft, draft.open("wb") as file:
         if path.suffix.lower() != ".gz":
             yield file
