@@ -204,3 +204,25 @@ def test_a_submission_is_what_its_name_says(tse, write, tmp_path):
     assert gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).decode() == expected
     with pytest.raises(SystemExit, match="a submission is CSV"):
         submit(tmp_path / "out.xlsx")
+
+
+def test_bytes_are_text_and_nan_is_missing(predict, write, tmp_path):
+    pq.write_table(
+        pa.table({"text": ["café".encode()], "n": [float("nan")]}), tmp_path / "a.parquet"
+    )
+    output = predict("-i", tmp_path / "a.parquet", "--output-format", "jsonl")
+    assert output.startswith('{"text": "café", "n": null, ')
+    assert json.loads(output)["span"] == "café"
+    assert predict("-i", write("a.jsonl", '{"text": NaN}')).splitlines()[1] == ",,,,,"
+
+
+def test_a_parquet_value_that_python_cannot_hold(predict, tmp_path):
+    columns = {"text": ["a"], "when": pa.array([2**60], pa.timestamp("ms"))}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    with pytest.raises(SystemExit, match=r"Can't read .*a\.parquet"):
+        predict("-i", tmp_path / "a.parquet")
+
+
+def test_a_workbook_under_any_name(predict, tmp_path):
+    predict("hello", "-o", tmp_path / "book", "--output-format", "xlsx")
+    assert "\nhello," in predict("-i", tmp_path / "book", "--input-format", "xlsx")

@@ -125,6 +125,12 @@ def test_named_encoding(read):
     assert list(read("text\nпривет\n".encode("cp1251"), encoding="cp1251")["text"]) == ["привет"]
 
 
+@pytest.mark.parametrize("encoding", ["nope", "base64"])
+def test_a_name_that_is_no_text_encoding(read, encoding):
+    with pytest.raises(InputError, match=f"Can't decode .*{encoding}"):
+        read(CLEAN, encoding=encoding)
+
+
 def test_index_is_the_line_on_which_a_row_starts(read):
     table = read('Title\nid,text\n1,"a\r\nb"\n\n2,c\n')
     assert table["text"].to_dict() == {3: "a\r\nb", 6: "c"}

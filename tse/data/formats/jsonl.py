@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 from tse.data.formats.lines import HEAD_LINES, Lines
-from tse.data.formats.table import Cells, Numeral, Row, Table
+from tse.data.formats.table import Cells, Numeral, Row, Table, as_text, is_missing
 from tse.errors import InputError
 
 _decode = json.JSONDecoder(parse_float=Numeral).decode
-_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
 
 
 def begins(lines: Lines) -> bool:
@@ -39,9 +39,15 @@ def read(lines: Lines) -> Table:
 def write(file: IO[bytes], names: Sequence[str], rows: Iterable[Cells]) -> None:
     keys = [f"{_encode(name)}: " for name in names]
     for row in rows:
-        values = (str(cell) if type(cell) in (int, Numeral) else _encode(cell) for cell in row)
+        values = map(_value, row)
         line = "{" + ", ".join(map(str.__add__, keys, values)) + "}\n"
         file.write(line.encode(errors="backslashreplace"))  # which is JSON's own escape
+
+
+def _value(cell: object) -> str:
+    if type(cell) in (int, Numeral):
+        return str(cell)
+    return "null" if is_missing(cell) else _encode(cell)  # JSON has no NaN
 
 
 def _records(lines: Iterable[str], source: str) -> Iterator[tuple[int, dict[str, Any]]]:

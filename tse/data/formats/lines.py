@@ -68,6 +68,7 @@ class Lines:
 
     def _decoded(self) -> Iterator[str]:
         try:
+            "".encode(self._encoding or "ascii")  # refuses codecs that aren't for text, as base64
             decoder = codecs.getincrementaldecoder(self._encoding)() if self._encoding else None
             for block in self._blocks():
                 if decoder is None and not block.isascii():  # ASCII would fit any encoding

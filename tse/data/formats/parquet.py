@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from tse.data.formats.lines import reading
-from tse.data.formats.table import Cells, Column, Row, Table, as_text, encodable
+from tse.data.formats.table import Cells, Column, Row, Table, as_text, encodable, is_missing
 
 _ROWS_AT_ONCE = 8192
 
@@ -20,7 +20,8 @@ def read(path: Path) -> Table:
 
     def cells() -> Iterator[Cells]:
         with (
-            reading(path, pa.ArrowException),
+            # Python can't hold every value, such as a date past the year 9999.
+            reading(path, pa.ArrowException, OverflowError, ValueError),
             pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file,
         ):
             for batch in file.iter_batches(_ROWS_AT_ONCE):
@@ -48,4 +49,4 @@ def write(file: IO[bytes], columns: Sequence[Column], rows: Iterable[Cells]) -> 
 
 
 def _text_or_null(cell: object) -> str | None:
-    return None if cell is None else encodable(as_text(cell))
+    return None if is_missing(cell) else encodable(as_text(cell))

@@ -1,6 +1,7 @@
 """What every format's reader gives."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -40,9 +41,16 @@ class Numeral(float):
 def as_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, bytes):  # as Hive and Impala store text in Parquet
+        return cell.decode(errors="backslashreplace")
     if isinstance(cell, dict | list):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None else str(cell)
+        return json.dumps(cell, ensure_ascii=False, default=as_text)
+    return "" if is_missing(cell) else str(cell)
+
+
+def is_missing(cell: object) -> bool:
+    """pandas and its users write NaN for an empty cell."""
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
 def encodable(text: str) -> str:

@@ -1,5 +1,6 @@
 """Excel workbooks. Every cell is read and written as text, so none is ever a formula."""
 
+import io
 import shutil
 import tempfile
 import warnings
@@ -24,7 +25,8 @@ def read(path: Path, expect: Collection[str]) -> Table:
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which aren't read
     with reading(path, *_DAMAGE):
-        sheets = openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets
+        content = io.BytesIO(path.read_bytes())  # given a name, openpyxl insists on its suffix
+        sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
     tables = [found for sheet in sheets if (found := _sheet_table(sheet, expect, path))]
     if not tables:
         raise grid.no_header(path)
