@@ -30,6 +30,11 @@ def run(*, gold: Path, predictions: Path, as_json: bool, encoding: str | None) -
         table["sentiment"] = truth.label.map(clean_label)
     if "label" in truth and "label" in answers:
         table["label"] = answers.label.map(clean_label)
+        if len(ids := table.index[(table.sentiment == "") & (table.label != "")]):
+            raise InputError(
+                f"{gold} has no label for {_some_ids(ids)}. Label them, or remove them from both "
+                "files, as they would count as errors."
+            )
     if "span" in truth and "span" in answers:
         table["jaccard"] = list(map(jaccard, truth.span, answers.span))
     if not (scores := metrics(table)):
