@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from tse import errors
+
 if TYPE_CHECKING:
     from tse.loading import load
 
-__all__ = ["load"]
+__all__ = ["errors", "load"]
 
 
 def __getattr__(name: str) -> object:

@@ -130,6 +130,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may have no emoji
     # As an exception, so that a half-written file is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # but nohup's choice stands
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     with short_errors():
         importlib.import_module(f"tse.commands.{options.pop('command')}").run(**options)

@@ -16,12 +16,14 @@ def load(*models: str | PathLike[str], device: str = "cpu", cores: int | None = 
     Several folders make an ensemble. `device` is for networks that are not exported; the
     others use that many `cores`, by default all.
     """
+    if cores is not None and cores < 1:
+        raise InputError("cores must be at least 1.")
     return Predictor([open_model(model, device) for model in models or [BUNDLED]], cores)
 
 
 def open_model(path: str | PathLike[str], device: str = "cpu") -> Model:
     """One model, importing only the runtime that it needs."""
-    folder = model_folder(Path(path).expanduser())
+    folder = model_folder(Path(path))
     try:
         runtime = ModelCard.load(folder).runtime
         if runtime == "onnx":

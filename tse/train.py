@@ -84,10 +84,18 @@ def _adjusted(argument: str) -> list[str]:
     return [re.sub(r"^\+*trainer\.", "++trainer.", argument)]
 
 
+def _check_sweep_folder(arguments: list[str]) -> None:
+    """Hydra would replace an earlier sweep's record before any job could object."""
+    for key, _, folder in (argument.partition("=") for argument in arguments):
+        if key == "hydra.sweep.dir" and any(Path(folder).glob("*/config.yaml")):
+            raise InputError(f"{folder} already holds a sweep. Choose another hydra.sweep.dir.")
+
+
 def main() -> None:
     sys.argv[1:] = [each for argument in sys.argv[1:] for each in _adjusted(argument)]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # hands errors to the block below
     with short_errors():
+        _check_sweep_folder(sys.argv[1:])
         try:
             train()
         except MissingConfigException as error:

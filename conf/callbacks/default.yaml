@@ -1,3 +1,3 @@
 monitor: null  # picks the best checkpoint. null: val/jaccard, or val/accuracy without spans
-patience: 8  # validations without a new best before stopping early
+patience: 8  # validations without a new best before stopping; the rate's last fall often helps
 checkpoint_seconds: 120  # the most training that a kill can lose

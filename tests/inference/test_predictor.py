@@ -95,3 +95,14 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
     script = "import tse\nprint(len(tse.load(cores=2).predict(['hi'] * 40_000)))"
     (tmp_path / "script.py").write_text(script)
     assert run([sys.executable, tmp_path / "script.py"]) == "40000\n"
+
+
+@pytest.mark.parametrize("texts", [None, b"hi", [b"hi"], pd.DataFrame({"text": ["hi"]})])
+def test_what_is_not_text_is_refused(texts):
+    with pytest.raises(InputError, match="not "):
+        tse.load().predict(texts)
+
+
+def test_an_empty_row_needs_no_sentiment():
+    found = tse.load().predict(["fine", None], ["positive", None])
+    assert [each.label for each in found] == ["positive", ""]

@@ -91,7 +91,10 @@ def test_runs_under_bf16_autocast_with_losses_in_fp32(setup):
     with torch.autocast("cpu", torch.bfloat16):
         spans = setup.network(**setup.batch.inputs).spans
         loss = setup.module.loss(setup.batch)
-    loss.backward()
+        setup.network.train()
+        while_training = setup.module.loss(setup.batch)
+    while_training.backward()
+    assert all(w.grad.isfinite().all() for w in setup.network.parameters() if w.requires_grad)
     assert loss.dtype == torch.float32
     assert spans is None or spans.dtype == torch.float32
     assert loss.item() == pytest.approx(exact.item(), rel=0.02)

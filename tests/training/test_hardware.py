@@ -4,6 +4,7 @@ import torch
 from tests.helpers import SMALL, metrics_of
 from tse.errors import InputError
 from tse.training.hardware import Hardware
+from tse.training.trainer import make_trainer
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -41,3 +42,10 @@ def test_trains_on_a_gpu_and_scores_alike_on_the_cpu(train, backbone, model, pre
     assert on_gpu["device"] == torch.cuda.get_device_name()
     assert on_gpu["precision"].endswith("16-mixed")
     assert on_gpu["val/accuracy"] == pytest.approx(on_cpu["val/accuracy"], abs=0.02)
+
+
+def test_slurm_must_start_a_task_per_device(monkeypatch):
+    monkeypatch.setenv("SLURM_NTASKS", "1")
+    options = {"enable_progress_bar": False, "strategy": "auto", "num_nodes": 1}
+    with pytest.raises(InputError, match="tasks_per_node to 4"):
+        make_trainer(options, Hardware("cpu", 4, "32-true"), [], None)

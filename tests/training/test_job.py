@@ -73,6 +73,10 @@ def test_early_stopping_holds_after_resuming(train):
         ("data.train=absent.csv", "absent.csv"),
         ("trainer.max_epocs=1", "max_epocs"),
         ("optimizer.lr=1e30", "diverged"),
+        ("optimizer.batch_size=0", "batch_size must be"),
+        ("model.dropout=1.5", "dropout probability"),
+        ("callbacks.monitor=val/jacard", "isn't one of val/jaccard"),
+        ("+features=tfidf", "bilstm_crf takes no features"),
         ("resume=absent", "resume=absent is not a run"),
     ],
 )
@@ -97,6 +101,12 @@ def test_columns_may_be_named_by_position(train, tmp_path):
 def test_a_run_is_never_overwritten(train, crf_run):
     with pytest.raises(SystemExit, match="already holds a run"):
         train(*SMALL, folder=crf_run)
+
+
+def test_nor_is_anything_else_in_its_folder(train, tmp_path):
+    (tmp_path / "model").mkdir()
+    with pytest.raises(SystemExit, match=r"would replace .*model"):
+        train(*SMALL, folder=tmp_path)
 
 
 def test_the_default_crf_learns_the_competition(train, kaggle_folder):

@@ -1,7 +1,9 @@
 import json
+import resource
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
 
 import pytest
 import torch
@@ -15,6 +17,16 @@ RECIPE = [*SMALL, "optimizer.batch_size=8", "trainer.max_epochs=2", "trainer.gpu
 
 def weights(folder):
     return torch.load(folder / "checkpoints" / "last.ckpt", weights_only=True)["state_dict"]
+
+
+@contextmanager
+def files_limited_to(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.fixture(scope="module")
@@ -79,17 +91,23 @@ def test_a_damaged_checkpoint_is_named(train):
         train(f"resume={folder}")
 
 
-def test_a_failed_write_keeps_the_last_checkpoint(train, monkeypatch):
-    def fill_disk(checkpoint, file):
-        file.write(b"half")
-        raise OSError(28, "No space left on device")
-
+def test_a_full_disk_is_named_and_keeps_the_last_checkpoint(train):
     folder = train(*SMALL)
     before = {path: path.read_bytes() for path in (folder / "checkpoints").iterdir()}
-    monkeypatch.setattr(torch, "save", fill_disk)
-    with pytest.raises(SystemExit, match="No space left"):
+    with files_limited_to(100_000), pytest.raises(SystemExit, match=r"Can't write .*too large"):
         train(f"resume={folder}", "trainer.max_epochs=2")
     assert {path: path.read_bytes() for path in (folder / "checkpoints").iterdir()} == before
+    with files_limited_to(100_000), pytest.raises(SystemExit, match=r"Can't write .*model"):
+        train(*SMALL, "trainer.max_epochs=0")
+
+
+def test_a_run_resumes_from_another_folder(train, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "vectors.txt").write_text("love 1 0\nhate -1 0\n")
+    folder = train(*SMALL[1:], "model.vectors=vectors.txt")
+    monkeypatch.chdir(folder)
+    train(f"resume={folder}", "trainer.max_epochs=2")
+    assert len(json.loads((folder / "history.json").read_text())) == 2
 
 
 def test_the_data_cannot_change(train, uninterrupted):

@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
 import pytest
 
 import tse
-from tests.helpers import SMALL
+from tests.helpers import SMALL, write_obvious
+from tse import cli
 from tse.data.corpus import load_corpus
 from tse.training.targets import LabelledTweets
 from tse.training.teacher import TaughtTweets
@@ -35,8 +38,8 @@ def test_targets_mix_the_label_with_the_ensembles_probabilities(crf_run, roberta
 
 
 def test_a_student_learns_spans_from_its_teacher_alone(train, crf_run, tmp_path):
-    load_corpus().train[["text", "sentiment"]].to_csv(tmp_path / "mine.csv", index=False)
-    folder = train(*SMALL, f"data.train={tmp_path / 'mine.csv'}", f"teacher.models=[{crf_run}]")
+    data = write_obvious(tmp_path / "mine.csv")
+    folder = train(*SMALL, data, f"teacher.models=[{crf_run}]")
     assert tse.load(folder).predict("So cooooool")[0].span
 
 
@@ -44,3 +47,26 @@ def test_a_student_learns_spans_from_its_teacher_alone(train, crf_run, tmp_path)
 def test_a_model_that_saw_the_validation_rows_is_refused(train, crf_run, key):
     with pytest.raises(SystemExit, match="was trained on this run's validation tweets"):
         train(*SMALL, "data.fold=1", f"{key}={crf_run}")
+
+
+def test_the_refusal_follows_tweets_through_other_splits_and_students(train, crf_run, tmp_path):
+    student = train(*SMALL, write_obvious(tmp_path / "a.csv"), f"teacher.models=[{crf_run}]")
+    with pytest.raises(SystemExit, match="was trained on this run's"):
+        train(*SMALL, "experiment=study", f"teacher.models=[{student}]")
+
+
+def test_a_transformer_can_give_a_student_its_vectors(train, roberta_run):
+    folder = train("model=compact", f"model.vectors={roberta_run}", f"teacher.models={roberta_run}")
+    model = tse.load(folder).models[0]
+    assert "love" in model.featuriser.vocabulary
+    assert model.network.embedding.vectors[1:].std().item() == pytest.approx(0.5, abs=0.05)
+
+
+def test_students_of_each_folds_own_teacher_are_pooled(train, capsys):
+    students = [
+        train(*SMALL, fold, f"teacher.models=[{train('model=heaviest_words', fold)}]")
+        for fold in ("data.fold=0", "data.fold=1")
+    ]
+    capsys.readouterr()
+    cli.main(["cv", *map(str, students), "--json"])
+    assert [each["folds"] for each in json.loads(capsys.readouterr().out)] == [[0, 1]]

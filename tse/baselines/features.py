@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
@@ -114,7 +114,7 @@ class BagFeaturiser:
 
     def save(self, folder: Path) -> None:
         (folder / _TERMS_FILE).write_text(json.dumps({"terms": self.terms, "stem": self.stem}))
-        save_file({"idf": self.idf, "vectors": self.vectors}, folder / _ARRAYS_FILE)
+        (folder / _ARRAYS_FILE).write_bytes(save({"idf": self.idf, "vectors": self.vectors}))
         self.words.save(folder)
 
     @classmethod

@@ -15,6 +15,10 @@ from tse.reports.runs import Run, by_recipe, find_runs, row_scores
 
 def run(*, paths: list[Path], target: Path | None, as_json: bool) -> None:
     runs, unfinished = find_runs(paths)
+    if target and any(target.resolve().is_relative_to(each.folder.resolve()) for each in runs):
+        raise InputError(f"{target} is inside one of the runs. Choose another place.")
+    if stand_ins := {each.metrics["stand_ins"] for each in runs} - {""}:
+        print(f"Some runs used {'; '.join(sorted(stand_ins))}.", file=sys.stderr)
     for folder in unfinished:
         print(f"Left out {folder}, which is unfinished.", file=sys.stderr)
     recipes = by_recipe(runs)

@@ -39,11 +39,8 @@ def run(*, kind: str, target: Path, **options: Any) -> None:
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"Can't write {target}: -o needs a file name that ends in .html.")
     page = _PAGES[kind](**options)
-    try:
-        with written_whole(target) as draft:
-            draft.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"Can't write {target}: {error.strerror}.") from error
+    with written_whole(target) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
     print(f"Wrote {target}.")
 
 

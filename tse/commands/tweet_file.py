@@ -71,7 +71,7 @@ class TweetFile:
 
         def questions() -> Iterator[Question]:
             entries = self._entries(sentiment, predictor.labels)
-            for part in in_parts(entries, lambda entry: len(entry.text)):
+            for part in in_parts(entries, _weight):
                 sentiments = (entry.sentiment for entry in part)
                 given = None if sentiment is None else label_numbers(sentiments, predictor.labels)
                 asked.append((part, given))
@@ -94,6 +94,11 @@ class TweetFile:
                     f"the model's: {', '.join(labels)}."
                 )
             yield Entry(line, cells, text, sentiment)
+
+
+def _weight(entry: Entry) -> int:
+    """Other cells only wait in memory, but in a raw export they dwarf the tweet."""
+    return len(entry.text) + (len(str(entry.cells)) // 8 if len(entry.cells) > 1 else 0)
 
 
 def _with_progress(parts: Iterator[Answered], total: int | None) -> Iterator[Answered]:

@@ -9,11 +9,12 @@ from tse.arrays import Ints
 from tse.data.columns import ID_COLUMNS, find_column
 from tse.data.tables import read_table
 from tse.errors import InputError
+from tse.text.words import split_words
 
 
 def sameness(text: str) -> str:
-    """Equal for copies of a tweet."""
-    return " ".join(text.lower().split())
+    """Equal for copies of a tweet, whatever their mentions, links and "RT @name:"."""
+    return " ".join(split_words(text)).lower().removeprefix("rt : ")
 
 
 def stratified_folds(examples: pd.DataFrame, count: int, seed: int) -> Ints:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tse.errors import InputError
+from tse.files import expanded
 
 FORMAT_VERSION = 1
 _FILE = "model.json"
@@ -17,7 +18,7 @@ class ModelCard:
     labels: list[str]
     finds_spans: bool
     shifted: bool  # whether it learned from the competition's displaced labels
-    trained_on: dict[str, str]  # digests of the data and its split, which reveal no tweet
+    trained_on: dict[str, str]  # digests of the data, its split and each training tweet
     settings: dict[str, Any]  # what its runtime needs to build it
     temperature: float = 1.0  # divides the span logits
     runtime: str = "torch"  # or onnx, or sklearn
@@ -41,6 +42,7 @@ class ModelCard:
 
 def model_folder(path: Path) -> Path:
     """The folder that holds a model's files, given either that folder or its run's."""
+    path = expanded(path)
     for folder in (path, path / "model"):
         if (folder / _FILE).is_file():
             return folder

@@ -91,10 +91,23 @@ class Predictor:
         self, texts: str | Iterable[str], sentiments: str | Iterable[str] | None = None
     ) -> list[Prediction]:
         """A prediction per text. Given `sentiments`, those are the labels that spans explain."""
+        if (
+            isinstance(texts, bytes | dict)
+            or not isinstance(texts, Iterable)
+            or hasattr(texts, "columns")
+        ):
+            raise InputError(f"Give a string, a list or a Series, not {type(texts).__name__}.")
         texts = [texts] if isinstance(texts, str) else list(map(_as_text, texts))
         if isinstance(sentiments, str):
             sentiments = [sentiments] * len(texts)
-        given = None if sentiments is None else label_numbers(sentiments, self.labels)
+        given = None
+        if sentiments is not None:
+            if len(names := list(sentiments)) != len(texts):
+                raise InputError(f"There are {len(texts)} texts but {len(names)} sentiments.")
+            # Any label will do for an empty text, as it gets no answer.
+            pairs = zip(texts, names, strict=True)
+            names = [name if text.strip() else self.labels[0] for text, name in pairs]
+            given = label_numbers(names, self.labels)
         return self.describe(texts, given, self.answer(texts, given))
 
     def describe(
@@ -119,8 +132,6 @@ class Predictor:
         """Arrays for any number of texts, with spans for the `given` label numbers if any."""
         for number, text in enumerate(texts, 1):
             check_length(text, "The input", number, "text")
-        if given is not None and len(given) != len(texts):
-            raise InputError(f"There are {len(texts)} texts but {len(given)} sentiments.")
         if len(texts) <= 1:  # starting threads would take longer
             return self._answer_alone(texts, given, shifted=shifted)
         parts = in_parts(range(len(texts)), lambda row: len(texts[row]))
@@ -221,6 +232,8 @@ def _mean(arrays: list[Floats]) -> Floats:
 
 
 def _as_text(cell: object) -> str:
-    # pandas reads an empty cell as None, NaN or NA.
-    missing = not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+    if isinstance(cell, bytes):
+        raise InputError("Tweets must be text, not bytes. Decode them first.")
+    # pandas reads an empty cell as one of these.
+    missing = not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>", "NaT")
     return "" if missing else str(cell)

@@ -3,10 +3,12 @@
 import gc
 import os
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Thread
 from typing import Any, TypeVar
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -47,7 +49,7 @@ def in_processes(
     from loky import ProcessPoolExecutor
 
     waiting: deque[Future[Result]] = deque()
-    with ProcessPoolExecutor(count, initializer=_start, initargs=(job,)) as pool:
+    with ProcessPoolExecutor(count, initializer=_start, initargs=(job, os.getpid())) as pool:
         for each in arguments:
             waiting.append(pool.submit(_work, *each))
             if len(waiting) > 2 * count:
@@ -60,11 +62,19 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(200_000)
 
 
-def _start(job: Callable[..., Any]) -> None:
+def _start(job: Callable[..., Any], parent: int) -> None:
     global _job
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     collect_garbage_rarely()
+    Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """One that is killed can't dismiss its workers."""
+    while os.name != "posix" or os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _work(*arguments: Any) -> Any:

@@ -58,7 +58,7 @@ class RobertaSpan(Network):
 
         self.layer_decay, self.head_rate_scale = layer_decay, head_rate_scale
         self.encoder.get_input_embeddings().requires_grad_(False)
-        frozen = int(frozen_share * self.encoder.config.num_hidden_layers)
+        frozen = int(frozen_share * self._top())
         for parameter, depth in self._depths():
             if frozen and depth <= frozen:
                 parameter.requires_grad_(False)
@@ -110,9 +110,13 @@ class RobertaSpan(Network):
         return self.encoder.get_input_embeddings()  # type: ignore[no-any-return]
 
     def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
-        top = self.encoder.config.num_hidden_layers
+        top = self._top()
         scales = {weight: self.layer_decay ** (top - depth) for weight, depth in self._depths()}
         return ((weight, scales.get(weight, self.head_rate_scale)) for weight in self.parameters())
+
+    def _top(self) -> int:
+        """Not the config's number of layers: ALBERT's all share one set of weights."""
+        return max(depth for _, depth in self._depths())
 
     def _depths(self) -> Iterator[tuple[nn.Parameter, int]]:
         """Each encoder parameter with its layer's number, counting the embeddings as 0."""

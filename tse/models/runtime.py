@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
 from tse.arrays import Floats, Ints
@@ -38,7 +39,10 @@ class TorchModel:
             draft.mkdir()
             self.card.save(draft)
             self.featuriser.save(draft)
-            save_model(self.network, str(draft / _WEIGHTS))
+            try:
+                save_model(self.network, str(draft / _WEIGHTS))
+            except SafetensorError as error:  # such as a full disk
+                raise OSError(error) from error
 
     @classmethod
     def load(cls, folder: Path, device: str = "cpu") -> Self:

@@ -50,7 +50,7 @@ def _curves(ranking: Ranking, kinds: dict[str, list[Recipe]]) -> list[Chart]:
 
 def _curve(ranking: Ranking, key: str, recipes: list[Recipe]) -> Chart:
     def value(recipe: Recipe) -> Any:
-        return recipe.runs[0].config.get(key)
+        return recipe.runs[0].settings.get(key)
 
     # A line joins recipes that differ in nothing else.
     others = [each for each in _varied(recipes) if each != key]

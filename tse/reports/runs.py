@@ -1,6 +1,7 @@
 """Finished runs, read back from their folders and grouped by their settings."""
 
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from tse.data.tables import read_table
 from tse.errors import InputError
 
 # Settings that say where and how a job ran, not what it tried.
-_INCIDENTAL = ("run.", "logger.", "data.fold", "data.dir", "trainer.gpus", "trainer.enable_")
+_INCIDENTAL = ("run.", "logger.", "data.fold", "trainer.gpus", "trainer.enable_")
+_EARLIER_RUNS = ("init", "teacher.models", "model.vectors")
 _NAMES = ("model.name", "features.name")
 _NEEDED = ("line", "text", "sentiment", "selected_text", "label", "confidence")
 _NUMBERS = ("confidence", "start", "end", "jaccard", "unknown_words")
@@ -56,9 +58,11 @@ class Run:
         """The model and, for a baseline, its features."""
         return " + ".join(self.config[key] for key in _NAMES if key in self.config)
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        return {key: value for key, value in self.config.items() if not key.startswith(_INCIDENTAL)}
+        """What the run tried."""
+        tried = {key: each for key, each in self.config.items() if not key.startswith(_INCIDENTAL)}
+        return tried | {key: _recipe_of(tried[key]) for key in _EARLIER_RUNS if key in tried}
 
     def saved(self, name: str) -> Any:
         """The content of a JSON file that only some runs write, or None."""
@@ -89,7 +93,7 @@ def find_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Path]]:
 def varied_settings(runs: Sequence[Run]) -> list[str]:
     """The keys on which these runs disagree."""
     keys = dict.fromkeys(key for run in runs for key in run.settings)
-    return [key for key in keys if len({spelt(run.config.get(key)) for run in runs}) > 1]
+    return [key for key in keys if len({spelt(run.settings.get(key)) for run in runs}) > 1]
 
 
 def by_recipe(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -104,7 +108,7 @@ def by_recipe(runs: Sequence[Run]) -> dict[str, list[Run]]:
 
 
 def overrides(run: Run, keys: Sequence[str]) -> str:
-    return " ".join(f"{key}={spelt(run.config.get(key))}" for key in keys)
+    return " ".join(f"{key}={spelt(run.settings.get(key))}" for key in keys)
 
 
 def spelt(value: object) -> str:
@@ -116,6 +120,16 @@ def row_scores(table: pd.DataFrame) -> pd.DataFrame:
     """Each row's scores, indexed by line and text so that subtraction pairs the same tweets."""
     scores = table.filter(["jaccard"]).assign(accuracy=(table.label == table.sentiment) * 1.0)
     return scores.set_index(table.text, append=True)
+
+
+def _recipe_of(value: Any) -> Any:
+    """An earlier run by what it tried and not by its folder, as each fold needs its own."""
+    if isinstance(value, list):
+        return list(map(_recipe_of, value))
+    if not (value and Path(str(value), "metrics.json").is_file()):
+        return value
+    earlier = Run.load(Path(value))
+    return f"{earlier.kind}#{zlib.crc32(repr(earlier.settings).encode()):08x}"
 
 
 def _flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -17,12 +17,15 @@ from tse.inference.predictor import Predictor
 from tse.inference.scoring import predictions_for
 from tse.text.labels import label_numbers
 from tse.text.words import Tweet
+from tse.training.earlier import provenance
 from tse.training.learner import Outcome
 
 _STRONGEST_WORDS = 25
 
 
 def check_pairing(kind: str, features: dict[str, Any]) -> None:
+    if kind not in CLASSIFIERS:
+        raise InputError(f"{kind} takes no features: they are for {', '.join(CLASSIFIERS)}.")
     if kind == "naive_bayes" and "word2vec" in features:
         reason = "it counts words, and averaged word vectors have negative values"
     elif kind == "heaviest_words" and "weighting" not in features:
@@ -45,7 +48,7 @@ class BaselineLearner:
             labels=corpus.labels,
             finds_spans=settings is not None,
             shifted=corpus.shifted,
-            trained_on=corpus.fingerprint,
+            trained_on=provenance(corpus),
             settings=settings or {},
         )
         try:

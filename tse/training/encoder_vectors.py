@@ -16,8 +16,10 @@ from tse.inputs.subwords import SubwordFeaturiser
 from tse.models.roberta_span import RobertaSpan
 from tse.text.normalise import normalise
 from tse.text.words import Tweet, split_words
+from tse.training.cache import cached, model_digest
+from tse.training.earlier import open_earlier_network
 from tse.training.hardware import mixed_precision_type
-from tse.training.teacher import cached, model_digest, open_earlier_network, unlabelled_texts
+from tse.training.teacher import unlabelled_texts
 
 _SIZE = 256
 _MOST_WORDS = 50_000

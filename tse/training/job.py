@@ -21,6 +21,7 @@ from tse.training.network_learner import NetworkLearner
 from tse.training.tracking import log_results, sync_command, tracked
 
 DEFAULT_VECTORS = "glove.6B.50d"
+_NO_GLOVE = "embeddings learned from scratch (no GloVe)"
 
 log = logging.getLogger("tse")
 
@@ -41,6 +42,8 @@ class Job:
             self.hardware = Hardware("cpu", 1, "32-true")
             self.corpus = self._load_corpus()
             self.vectors = self._load_vectors() if "glove" in features["name"] else None
+            if "glove" in features["name"] and not config["model"]["vectors"]:
+                self._stand_in("word2vec (no vectors)", "model.vectors=null, so training word2vec.")
             self.learner = BaselineLearner(config, self.corpus, self.vectors)
         else:
             self.hardware = self._choose_hardware()
@@ -59,6 +62,8 @@ class Job:
             if global_rank() > 0:
                 return self._results(self.learner.fit(self.folder, None))
             with tracked(self.config, self.folder) as logger:
+                if sync_command(logger) and not self.config["logger"]["mode"]:
+                    self.stand_ins.append("an offline W&B run")
                 outcome = self.learner.fit(self.folder, logger)
                 results = self._results(outcome)
                 self._save(outcome, results)
@@ -103,15 +108,21 @@ class Job:
             return encoder_vectors(str(source), self.corpus, unlabelled, self.hardware.accelerator)
         if source != "auto":
             return load_vectors(str(source)) if source else None
+        if self.config["run"].get("without_glove"):  # a resumed run keeps its stand-in
+            self.stand_ins.append(_NO_GLOVE)
+            return None
         try:
-            return load_vectors(DEFAULT_VECTORS)
+            vectors = load_vectors(DEFAULT_VECTORS)
         except VectorsUnavailable:
+            self.config["run"]["without_glove"] = True
             self._stand_in(
-                "embeddings learned from scratch (no GloVe)",
+                _NO_GLOVE,
                 "GloVe can't be downloaded, so learning embeddings from scratch. If you have it, "
                 f"pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
             )
             return None
+        self.config["model"]["vectors"] = DEFAULT_VECTORS  # so that resuming insists on them
+        return vectors
 
     def _results(self, outcome: Outcome) -> dict[str, Any]:
         results = {f"val/{name}": score for name, score in metrics(outcome.validation).items()}
@@ -124,6 +135,7 @@ class Job:
             "fold": self.config["data"]["fold"],
             "split": self.corpus.fingerprint["split"],
             "vectors": self.vectors.name if self.vectors else None,
+            "init": self.config.get("init"),
             "device": self.hardware.device_name,
             "precision": self.hardware.precision,
             "stand_ins": ", ".join(self.stand_ins),

@@ -20,10 +20,13 @@ def cross_entropy(network: Network, batch: TrainingBatch, label_weight: float) -
     return loss + functional.cross_entropy(table.flatten(1), batch.spans.flatten(1))
 
 
-def with_adversary(network: Network, loss: Callable[[], Tensor], radius: float) -> Tensor:
+def with_adversary(
+    network: Network, loss: Callable[[], Tensor], radius: float, scale: float = 1.0
+) -> Tensor:
     """The mean of the loss, and of the loss with each tweet's embeddings moved to raise it most.
 
     This is the fast gradient method: one step, of length `radius`, along the gradient.
+    `scale` is the loss scaler's, which keeps small gradients from vanishing in fp16.
     """
     embedded: list[Tensor] = []
     weights = [weight for weight in network.parameters() if weight.requires_grad]
@@ -31,8 +34,9 @@ def with_adversary(network: Network, loss: Callable[[], Tensor], radius: float) 
         lambda layer, inputs, output: embedded.append(output.requires_grad_())
     ):
         clean = loss()
-    slope, *gradients = torch.autograd.grad(clean, [*embedded, *weights], materialize_grads=True)
-    push = radius * functional.normalize(slope.flatten(1).float()).view_as(slope)
+    scaled = torch.autograd.grad(clean * scale, [*embedded, *weights], materialize_grads=True)
+    slope, *gradients = (each.float() / scale for each in scaled) if scale != 1 else scaled
+    push = radius * functional.normalize(slope.flatten(1)).view_as(slope)
     with network.input_layer.register_forward_hook(lambda layer, inputs, output: output + push):
         attacked = loss()
     # Stands in for the clean loss, with its gradients, and so saves a second backward pass.

@@ -41,9 +41,11 @@ class SentimentModule(LightningModule):
 
     def loss(self, batch: TrainingBatch) -> Tensor:
         plain = partial(cross_entropy, self.network, batch, self.label_weight)
-        return (
-            with_adversary(self.network, plain, self.adversarial) if self.adversarial else plain()
-        )
+        if not self.adversarial:
+            return plain()
+        scaler = self._trainer and getattr(self.trainer.precision_plugin, "scaler", None)
+        scale = scaler.get_scale() if scaler else 1.0
+        return with_adversary(self.network, plain, self.adversarial, scale)
 
     def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.

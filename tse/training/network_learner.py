@@ -13,17 +13,19 @@ from pytorch_lightning.loggers import Logger
 from tse.data.corpus import Corpus
 from tse.data.vectors import WordVectors
 from tse.errors import InputError
-from tse.inference.card import ModelCard
+from tse.inference.card import ModelCard, model_folder
 from tse.models.base import network_type
 from tse.models.runtime import TorchModel
 from tse.training.callbacks import History, Pace
 from tse.training.checkpoints import BestCheckpoint, LastCheckpoint, WholeCheckpointIO
 from tse.training.datamodule import TweetDataModule
+from tse.training.earlier import open_earlier_network, provenance
 from tse.training.hardware import Hardware
 from tse.training.learner import Outcome
 from tse.training.module import SentimentModule
+from tse.training.settings import earlier_models
 from tse.training.targets import LabelledTweets, Lessons
-from tse.training.teacher import TaughtTweets, open_earlier_network
+from tse.training.teacher import TaughtTweets
 from tse.training.trainer import make_trainer
 
 _MOST_EPOCHS = 30
@@ -40,13 +42,17 @@ class NetworkLearner:
         hardware: Hardware,
     ) -> None:
         self.config, self.corpus, self.hardware = config, corpus, hardware
+        for name, least in (("batch_size", 1), ("lr", 0), ("epochs", 0), ("weight_decay", 0)):
+            if not isinstance(value := config["optimizer"][name], int | float) or value < least:
+                raise InputError(f"optimizer.{name} must be a number of at least {least}.")
         labelled = LabelledTweets(corpus.train, corpus.labels, shifted=corpus.shifted)
         self.lessons: Lessons = labelled
         if config["teacher"]["models"]:
             self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
-        elif config["teacher"]["tweets"] and not Path(str(config["model"].get("vectors"))).is_dir():
+        elif config["teacher"]["tweets"] and not earlier_models(config):
             raise InputError("teacher.tweets needs a teacher to label them: set teacher.models.")
         self.model = self._create_model(vectors)
+        self.monitor = self._monitor()
 
     def _create_model(self, vectors: WordVectors | None) -> TorchModel:
         options, corpus = dict(self.config["model"]), self.corpus
@@ -60,17 +66,25 @@ class NetworkLearner:
             if earlier.card.kind != kind:
                 raise InputError(f"init={init} needs model={earlier.card.kind}.")
             network, knows_spans = earlier.network, knows_spans or earlier.card.finds_spans
+            temperature = earlier.card.temperature
         else:
             tweets = self.lessons.tweets
-            network = network_type(kind).create(tweets, labels=len(corpus.labels), **options)
+            network_class = network_type(kind)
+            try:
+                network = network_class.create(tweets, labels=len(corpus.labels), **options)
+            except InputError:
+                raise
+            except (TypeError, ValueError) as error:
+                raise InputError(f"{kind} refuses the model.* settings: {error}") from error
         if network.finds_spans and not knows_spans:
             log.info(f"{corpus.source} has no spans, so the model will give labels only.")
+        ancestors = [ModelCard.load(model_folder(each)) for each in earlier_models(self.config)]
         card = ModelCard(
             kind=kind,
             labels=corpus.labels,
             finds_spans=network.finds_spans and knows_spans,
             shifted=corpus.shifted,
-            trained_on=corpus.fingerprint,
+            trained_on=provenance(corpus, ancestors),
             settings=network.settings,
             temperature=temperature,
         )
@@ -100,7 +114,7 @@ class NetworkLearner:
         """Train, from the folder's last checkpoint if it has one, and keep the best weights."""
         config, corpus = self.config, self.corpus
         module, data = self.lightning_parts()
-        monitor, pace, history = self._monitor(), Pace(), History()
+        monitor, pace, history = self.monitor, Pace(), History()
         best = BestCheckpoint(folder / "checkpoints" / "best.ckpt", monitor)
         last = LastCheckpoint(
             best.path.with_stem("last"), config["callbacks"]["checkpoint_seconds"]
@@ -144,5 +158,10 @@ class NetworkLearner:
 
     def _monitor(self) -> str:
         marked = (self.corpus.validation.selected_text.str.strip() != "").any()
-        usual = "val/jaccard" if self.model.card.finds_spans and marked else "val/accuracy"
-        return self.config["callbacks"]["monitor"] or usual
+        names = ["accuracy", "macro_f1"]
+        if self.model.card.finds_spans and marked:
+            names = ["jaccard", *names, *(f"jaccard_{label}" for label in self.corpus.labels)]
+        choices = [f"val/{name}" for name in names]
+        if (chosen := self.config["callbacks"]["monitor"] or choices[0]) not in choices:
+            raise InputError(f"callbacks.monitor={chosen} isn't one of {', '.join(choices)}.")
+        return str(chosen)

@@ -1,5 +1,6 @@
 """A job's settings as plain data: named for a new run, or read back to resume one."""
 
+import copy
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ _FILE = "config.yaml"
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
 _PATH_KEYS = ("dir", "train", "test", "folds")
+_WRITTEN = (_FILE, "model", "checkpoints", "metrics.json", "predictions.csv", "history.json")
 # Overrides that would only clutter a run's name.
 _UNNAMED = ("run.", "logger", "callbacks.", "trainer.gpus", "trainer.enable_", "sweep", "teacher.")
 
@@ -58,19 +60,39 @@ def for_resumed_run(
 def check_unused(folder: Path) -> None:
     if (folder / _FILE).exists():
         raise InputError(f"{folder} already holds a run. Choose another, or use resume={folder}.")
+    if taken := [name for name in _WRITTEN if (folder / name).exists()]:
+        raise InputError(f"A run would replace {folder / taken[0]}. Choose another hydra.run.dir.")
+
+
+def earlier_models(config: dict[str, Any]) -> list[Path]:
+    """The saved models that the run starts from, learns from or takes its vectors from."""
+    names = [config["init"], config["model"].get("vectors"), *_listed(config["teacher"]["models"])]
+    return [path for name in names if name and (path := Path(str(name)).expanduser()).is_dir()]
 
 
 def save(config: dict[str, Any], folder: Path, split: str) -> None:
     """Write config.yaml, unless it shows that the run began on other tweets."""
     if config["run"].setdefault("split", split) != split:
         raise InputError(f"The data has changed since {folder} began, so it can't be resumed.")
+    saved = copy.deepcopy(config)
     # Absolute, so that the run can be resumed from anywhere.
-    given = {key: config["data"][key] for key in _PATH_KEYS if config["data"][key]}
-    data = config["data"] | {
-        key: str(Path(path).expanduser().absolute()) for key, path in given.items()
-    }
+    for section, keys in ((saved["data"], _PATH_KEYS), (saved["model"], ("vectors", "backbone"))):
+        section.update({key: _absolute(section[key]) for key in keys if key in section})
+    if teacher := saved.get("teacher"):
+        teacher["models"] = list(map(_absolute, _listed(teacher["models"])))
+        teacher["tweets"], saved["init"] = _absolute(teacher["tweets"]), _absolute(saved["init"])
     with written_whole(folder / _FILE) as draft:
-        draft.write_text(yaml.safe_dump(config | {"data": data}, sort_keys=False))
+        draft.write_text(yaml.safe_dump(saved, sort_keys=False))
+
+
+def _absolute(value: object) -> object:
+    """If it names a file or a folder, as a hub model's name doesn't."""
+    path = Path(str(value)).expanduser()
+    return str(path.absolute()) if value and path.exists() else value
+
+
+def _listed(names: str | list[str]) -> list[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _split(override: str) -> tuple[str, str]:

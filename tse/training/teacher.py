@@ -1,15 +1,13 @@
 """Distillation: earlier models' probabilities as targets, on labelled and unlabelled tweets."""
 
-import hashlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save_file
 from tqdm.auto import tqdm
 
 from tse.arrays import Floats, Ints, softmax
@@ -18,14 +16,12 @@ from tse.data.corpus import Corpus
 from tse.data.folds import sameness
 from tse.data.formats import open_table
 from tse.data.formats.table import as_text
-from tse.errors import InputError
-from tse.files import cache_folder, written_whole
-from tse.inference.card import model_folder
 from tse.inference.predictor import Model, Predictor
 from tse.inference.workers import threads
-from tse.loading import open_model
 from tse.models.runtime import TorchModel
 from tse.text.words import Tweet, check_length
+from tse.training.cache import cached, model_digest
+from tse.training.earlier import open_earlier_model
 from tse.training.hardware import mixed_precision_type
 from tse.training.targets import LabelledTweets, Targets
 
@@ -55,12 +51,12 @@ class TaughtTweets:
         *,
         models: Sequence[str],
         tweets: str | None,
-        limit: int | None,
+        limit: float | None,
         share: float,
     ) -> None:
         if isinstance(models, str):
             models = [models]
-        texts = unlabelled_texts(tweets, corpus)[:limit]
+        texts = unlabelled_texts(tweets, corpus)[: None if limit is None else int(limit)]
         unlabelled = [Tweet.cut(text).window(0) for text in texts]
         self.labelled, self.share = labelled, share
         self.tweets = labelled.tweets + unlabelled
@@ -98,23 +94,6 @@ class TaughtTweets:
         return Targets(labels, explained, spans / spans.sum((1, 2), keepdims=True).clip(1e-9))
 
 
-def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> Model:
-    """A model to learn or start from, unless it would carry validation rows into training."""
-    model = open_model(name, device)
-    if model.card.labels != corpus.labels:
-        raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
-    theirs, ours = model.card.trained_on, corpus.fingerprint
-    if theirs["data"] == ours["data"] and theirs["split"] != ours["split"]:
-        raise InputError(f"{name} was trained on this run's validation tweets. Use the same fold.")
-    return model
-
-
-def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
-    if not isinstance(model := open_earlier_model(name, corpus, device), TorchModel):
-        raise InputError(f"{name} must be a network's run, not a baseline or an export.")
-    return model
-
-
 def unlabelled_texts(path: str | None, corpus: Corpus) -> list[str]:
     """The file's tweets, less any that the run will be scored on."""
     if not path:
@@ -131,22 +110,6 @@ def unlabelled_texts(path: str | None, corpus: Corpus) -> list[str]:
     if len(fresh) < len(lines):
         log.info(f"Skipped {len(lines) - len(fresh):,} tweets of {path} that are held out.")
     return fresh
-
-
-def model_digest(name: str) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(model_folder(Path(name).expanduser()).iterdir()):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()
-
-
-def cached(key: object, compute: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-    """Asking a teacher can take longer than training, so its answers are kept."""
-    name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-    if not (path := cache_folder("teachers") / f"{name}.safetensors").exists():
-        with written_whole(path) as draft:
-            save_file(compute(), draft)
-    return load_file(path)
 
 
 def _cached_opinions(

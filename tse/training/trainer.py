@@ -27,6 +27,12 @@ def make_trainer(
         options["strategy"] = DDPStrategy(forward_sync_buffers=False)
     plugins: list[Any] = [WholeCheckpointIO()]
     if SLURMEnvironment.detect():
+        ranks = hardware.devices * options["num_nodes"]
+        if SLURMEnvironment().world_size() != ranks:
+            raise InputError(
+                f"SLURM must start one task per device, {ranks} in all. Set --ntasks-per-node or "
+                f"hydra.launcher.tasks_per_node to {hardware.devices}."
+            )
         # Lightning's requeueing would resume from a checkpoint of its own instead of ours.
         plugins.append(SLURMEnvironment(auto_requeue=False))
     try:

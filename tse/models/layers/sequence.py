@@ -51,7 +51,7 @@ class BiLSTM(nn.Module):
         width = states.shape[1]
         mirror = (lengths[:, None] - 1 - torch.arange(width, device=states.device)) % width
         # In bf16, nn.LSTM crashes on CPUs without bf16 instructions.
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(states.device.type, enabled=False):
             states = states.float()
             for rightward, leftward in zip(self.rightward, self.leftward, strict=True):
                 backwards = select(leftward(select(states, mirror))[0], mirror)
