@@ -16,6 +16,7 @@ model:
 optimizer:
   batch_size: 32
   lr: 6e-5
+  prior_lr: 0.02  # at the heads' rate, they would get only a fifth of the way
   warmup: 0.06
   epochs: 2
   min_steps: 100

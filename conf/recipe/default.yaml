@@ -3,6 +3,7 @@
 optimizer:  # AdamW, with a rate that rises and then falls linearly
   batch_size: 64  # per device
   lr: 4e-3
+  prior_lr: null  # for the biases towards span lengths and whole tweets. null: as the other heads
   weight_decay: 0.01
   warmup: 0.05  # the share of steps over which the rate rises
   epochs: 4

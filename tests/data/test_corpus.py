@@ -33,9 +33,9 @@ def test_folds_are_seeded_stratified_and_disjoint():
 
 def test_copies_of_a_tweet_never_straddle_the_split(write):
     table = sample().iloc[[*range(100), *range(100)]]
-    table.iloc[100:, 1] = table.text[100:] + " "
+    table.iloc[100:, 1] = "RT @you: " + table.text[100:] + " https://t.co/x"
     corpus = load_corpus(train=write(table))
-    assert not set(corpus.train.text.str.strip()) & set(corpus.validation.text.str.strip())
+    assert not set(corpus.train.textID) & set(corpus.validation.textID)
 
 
 def test_a_folds_file_decides_and_must_be_complete(write):

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from tse.arrays import Ints
 from tse.inference.predictor import Answers, Predictor
 from tse.inference.scoring import metrics, prediction_table
+from tse.models.layers.spans import SpanPrior
 from tse.models.runtime import TorchModel
 from tse.training.datamodule import Chunk, TrainingBatch
 from tse.training.losses import cross_entropy, with_adversary
@@ -27,6 +28,7 @@ class SentimentModule(LightningModule):
         *,
         seed: int,
         lr: float,
+        prior_lr: float | None,
         weight_decay: float,
         warmup: float,
         label_weight: float,
@@ -35,7 +37,8 @@ class SentimentModule(LightningModule):
         super().__init__()
         self.network, self.predictor = model.network, Predictor([model])
         self.validation, self.seed = validation, seed
-        self.lr, self.weight_decay, self.warmup = lr, weight_decay, warmup
+        self.lr, self.prior_lr = lr, prior_lr
+        self.weight_decay, self.warmup = weight_decay, warmup
         self.label_weight, self.adversarial = label_weight, adversarial
         self._answered: list[tuple[Ints, Answers]] = []
 
@@ -92,17 +95,20 @@ class SentimentModule(LightningModule):
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         groups: dict[tuple[float, bool], list[nn.Parameter]] = defaultdict(list)
+        priors = (each for each in self.network.modules() if isinstance(each, SpanPrior))
+        own_rates = {weight: self.prior_lr for each in priors for weight in each.parameters()}
         for parameter, scale in self.network.rate_scales():
             if parameter.requires_grad:
-                groups[scale, parameter.ndim > 1].append(parameter)
+                rate = own_rates.get(parameter) or self.lr * scale
+                groups[rate, parameter.ndim > 1].append(parameter)
         optimizer = torch.optim.AdamW(
             [
                 {
                     "params": weights,
-                    "lr": self.lr * scale,
+                    "lr": rate,
                     "weight_decay": self.weight_decay * decays,
                 }
-                for (scale, decays), weights in groups.items()
+                for (rate, decays), weights in groups.items()
             ],
             # A fused step unscales fp16 gradients itself, too late for Lightning to clip them.
             fused=not (self.trainer.gradient_clip_val and "mixed" in self.trainer.precision),

@@ -104,6 +104,7 @@ class NetworkLearner:
             corpus.validation,
             seed=config["seed"],
             lr=config["optimizer"]["lr"],
+            prior_lr=config["optimizer"]["prior_lr"],
             weight_decay=config["optimizer"]["weight_decay"],
             warmup=config["optimizer"]["warmup"],
             **config["loss"],
