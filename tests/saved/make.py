@@ -20,7 +20,7 @@ TEXTS = ["I love the 3 bus", "@you I HAAATE the #LateBus 😡 www.example.com", 
 TINY = ["model.vectors=vectors.txt", "model.hidden_size=2"]
 BASELINES = ["naive_bayes", "svm", "svm_sgd", "whole_tweet", "heaviest_words"]
 RECIPES = {
-    "bilstm_crf": [*TINY, "model.ngram_size=1"],
+    "bilstm_crf": ["model.vectors=null", TINY[1], "model.ngram_size=1"],
     "bilstm_classifier": [*TINY, "model.ngram_size=1"],
     "compact": [*TINY, "model.embedding_size=2"],
     "roberta_span": ["model.backbone=backbone", "model.head_size=2", "trainer.precision=32-true"],

@@ -35,7 +35,6 @@ def test_every_model_answers_as_it_did(saved):
 
 def test_a_run_resumes_and_reports(saved, train, monkeypatch):
     monkeypatch.chdir(saved)
-    Path("vectors.txt").write_text("love 1 0\nhate -1 0\nbus 0 1\n")
     before = metrics_of(saved / "bilstm_crf")["val/jaccard"]
     cli.main(["report", "run", "bilstm_crf"])
     assert f"{before:.3f}" in Path("report.html").read_text("utf-8")
@@ -54,7 +53,6 @@ class Trap:
 
 def test_a_pickle_in_a_checkpoint_or_a_model_is_refused(saved, train, monkeypatch):
     monkeypatch.chdir(saved)
-    Path("vectors.txt").write_text("love 1 0\nhate -1 0\nbus 0 1\n")
     trap = Trap(saved / "sprung")
     torch.save({"state_dict": trap}, "bilstm_crf/checkpoints/last.ckpt")
     with pytest.raises(SystemExit, match="is damaged or is not tse's"):

@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -36,7 +37,11 @@ def uninterrupted(train):
 
 def stop_after_first_checkpoint(folder, sign, *overrides):
     command = [*TRAIN, *RECIPE, f"hydra.run.dir={folder}", *overrides]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+    # With a W&B service of its own, which must die with it.
+    env = {name: value for name, value in os.environ.items() if name != "WANDB_SERVICE"}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=env
+    ) as process:
         while process.poll() is None and not (folder / "checkpoints" / "last.ckpt").exists():
             time.sleep(0.005)
         process.send_signal(sign)

@@ -50,6 +50,7 @@ class BaselineLearner:
             shifted=corpus.shifted,
             trained_on=provenance(corpus),
             settings=settings or {},
+            temperature=0.05,  # its span scores rank spans, and are no log-probabilities
         )
         try:
             self.classifier = CLASSIFIERS[kind](**options)
