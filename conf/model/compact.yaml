@@ -7,8 +7,8 @@ defaults:
 model:
   name: compact
   vectors: auto  # as for the BiLSTMs; best is a roberta_span run, whose encoder gives them
-  embedding_size: 80
-  hidden_size: 56
+  embedding_size: 64
+  hidden_size: 48
   layers: 2
   dropout: 0.05
   word_dropout: 0.15

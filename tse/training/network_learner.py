@@ -66,7 +66,8 @@ class NetworkLearner:
             if earlier.card.kind != kind:
                 raise InputError(f"init={init} needs model={earlier.card.kind}.")
             network, knows_spans = earlier.network, knows_spans or earlier.card.finds_spans
-            temperature = earlier.card.temperature
+            if not self._epochs():  # only scored, and so exactly as it was saved
+                temperature = earlier.card.temperature
         else:
             tweets = self.lessons.tweets
             network_class = network_type(kind)
