@@ -25,7 +25,7 @@ from tse.data.tables import read_table
 
 _TSE = [sys.executable, "-m", "tse"]
 _PREDICTORS = [sys.executable, "-m", "benchmarks.predictors"]
-_ROBERTA_TWEETS = 1500
+_ROBERTA_TWEETS = 512
 
 
 def bundled(sources: Sequence[Path]) -> dict[str, Any]:
