@@ -7,4 +7,4 @@ defaults:
 model:
   name: heaviest_words
   spans:
-    word_cost: 0.3  # the weight that a word must add to be worth including
+    word_cost: 1.0  # the weight that a word must add to be worth including
