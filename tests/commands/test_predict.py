@@ -160,7 +160,9 @@ def test_an_endless_pipe_streams_and_ends_quietly_when_closed(endless):
 
 def test_ctrl_c_and_sigterm_leave_no_file(endless, tmp_path):
     for stop in (signal.SIGINT, signal.SIGTERM):
-        process = endless([*PREDICT, "-o", tmp_path / "out.csv"])
+        # Tests that run in the background inherit an ignored Ctrl-C.
+        heed = partial(signal.signal, stop, signal.SIG_DFL)
+        process = endless([*PREDICT, "-o", tmp_path / "out.csv"], preexec_fn=heed)
         while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
             time.sleep(0.05)
         process.send_signal(stop)

@@ -45,7 +45,7 @@ def run(
                 row = f"{name if name.isalnum() else _quoted(name)},{answer}\n"
                 output.write(row.encode(errors="replace"))
     if target != PIPE:
-        print(f"Wrote {len(seen):,} rows to {target}.")
+        print(f"Wrote {len(seen):,} {'row' if len(seen) == 1 else 'rows'} to {target}.")
 
 
 def _quoted(cell: str) -> str:
