@@ -41,10 +41,11 @@ def test_a_given_sentiment_is_the_one_explained(crf_run):
         tse.load(crf_run).predict("x", ["meh"])
 
 
-def test_a_long_post_is_read_to_its_end(train, tmp_path):
+@pytest.mark.parametrize("features", ["onehot", "tfidf"])
+def test_a_long_post_is_read_to_its_end(train, tmp_path, features):
     data = write_obvious(tmp_path / "three.csv")
-    predictor = tse.load(train("model=heaviest_words", "features=onehot", data))
-    filler = "I take the bus. " + "It is at nine on Tuesday. " * 900
+    predictor = tse.load(train("model=heaviest_words", f"features={features}", data))
+    filler = "I take the bus. " + "It is the 9 bus on Tuesday. " * 850
     found = predictor.predict(filler + "I hate it")[0]
     assert (found.label, "hate" in found.span, found.start >= len(filler)) == (
         "negative",

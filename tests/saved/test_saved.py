@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import skops.io
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import tse
 from tests.helpers import metrics_of
@@ -31,6 +33,20 @@ def test_every_model_answers_as_it_did(saved):
         ):
             assert found.probabilities == pytest.approx(was["probabilities"], abs=1e-4), name
             assert (found.start, found.end) == (was["start"], was["end"]), name
+
+
+def test_every_kind_gives_offsets_inside_any_text(saved):
+    models = [tse.load(folder) for folder in sorted(saved.iterdir()) if folder.is_dir()]
+
+    @settings(max_examples=25)
+    @given(st.lists(st.text(st.characters()), max_size=4))
+    def check(texts):
+        for model in models:
+            for text, found in zip(texts, model.predict(texts), strict=True):
+                assert 0 <= found.start <= found.end <= len(text)
+                assert text[found.start : found.end] == found.span
+
+    check()
 
 
 def test_a_run_resumes_and_reports(saved, train, monkeypatch):

@@ -7,19 +7,21 @@ import numpy as np
 
 from tse.arrays import Floats, Ints
 from tse.inputs.base import Featuriser
-from tse.text.words import Tweet
+from tse.text.words import WINDOW_WORDS, Tweet
 
 Item = TypeVar("Item")
 
 _CHARACTERS_AT_ONCE = 400_000
 _ITEMS_AT_ONCE = 4096
+_BAG_WORDS = 16  # a larger bag of a long post's words would drown its one telling sentence
 
 
 class Reading:
     """Texts cut into windows of words, and tokenised for each model."""
 
     def __init__(self, texts: Sequence[str], featurisers: Sequence[Featuriser]) -> None:
-        windows = [Tweet.cut(text).windows() for text in texts]
+        size = _BAG_WORDS if all(each.reads == "bags" for each in featurisers) else WINDOW_WORDS
+        windows = [Tweet.cut(text).windows(size) for text in texts]
         self.size = len(texts)
         self.windows = [window for each in windows for window in each]
         self.owners = np.repeat(np.arange(self.size), list(map(len, windows)))

@@ -58,18 +58,18 @@ class Tweet:
     def __len__(self) -> int:
         return len(self.words)
 
-    def window(self, first: int) -> Self:
+    def window(self, first: int, size: int = WINDOW_WORDS) -> Self:
         """As many words as a model reads at once, from word `first`, in the same text."""
-        part = slice(first, first + WINDOW_WORDS)
+        part = slice(first, first + size)
         gaps = [1, *self.gaps[part][1:]] if self.words else []
         return type(self)(self.text, self.words[part], self.starts[part], self.ends[part], gaps)
 
-    def windows(self) -> list[Self]:
+    def windows(self, size: int = WINDOW_WORDS) -> list[Self]:
         """Overlapping windows that cover every word. An ordinary tweet is its only window."""
         if len(self) <= WINDOW_WORDS:
             return [self] if self.words else []
-        last = len(self) - WINDOW_WORDS
-        return [self.window(first) for first in (*range(0, last, WINDOW_WORDS * 3 // 4), last)]
+        last = len(self) - size
+        return [self.window(first, size) for first in (*range(0, last, size * 3 // 4), last)]
 
 
 @lru_cache(maxsize=1 << 10)
