@@ -7,7 +7,7 @@ from pathlib import Path
 
 import regex
 
-from tse.commands.tweet_file import Answered, Entry, TweetFile
+from tse.commands.tweet_file import Answered, Entry, TweetFile, announce
 from tse.data.columns import folded
 from tse.data.formats import output_form, write_rows
 from tse.data.formats.lines import PIPE
@@ -43,7 +43,7 @@ def run(
     encoding: str | None,
     raw: bool,
 ) -> None:
-    if (tweets and source) or not (tweets or source or not sys.stdin.isatty()):
+    if (tweets and source) or (not tweets and not source and sys.stdin.isatty()):
         raise InputError("Give either some tweets, or a file with -i, or pipe tweets in.")
     target = target or PIPE
     on_screen = target == PIPE and sys.stdout.isatty()
@@ -78,8 +78,7 @@ def run(
     if on_screen:
         columns = [Column(_CONTROL.sub(" ", column.name)) for column in columns]
     write_rows(target, columns, rows(), form=form, raw=raw)
-    if target != PIPE:
-        print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {target}.")
+    announce(count, target)
 
 
 def _results(predictor: Predictor, parts: Iterable[Answered]) -> Results:

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from tse.commands.tweet_file import TweetFile
+from tse.commands.tweet_file import TweetFile, announce
 from tse.data.columns import ID_COLUMNS, LABEL_COLUMNS
 from tse.data.formats import created, output_form
-from tse.data.formats.lines import PIPE
 from tse.data.formats.table import as_text
 from tse.errors import InputError
 from tse.loading import load
@@ -44,8 +43,7 @@ def run(
                 answer = f"{start},{end}" if offsets else _quoted(entry.text[start:end])
                 row = f"{name if name.isalnum() else _quoted(name)},{answer}\n"
                 output.write(row.encode(errors="replace"))
-    if target != PIPE:
-        print(f"Wrote {len(seen):,} {'row' if len(seen) == 1 else 'rows'} to {target}.")
+    announce(len(seen), target)
 
 
 def _quoted(cell: str) -> str:

@@ -96,6 +96,12 @@ class TweetFile:
             yield Entry(line, cells, text, sentiment)
 
 
+def announce(count: int, target: Path) -> None:
+    """Unless the rows went to standard output, where this would join them."""
+    if target != PIPE:
+        print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {target}.")
+
+
 def _weight(entry: Entry) -> int:
     """Other cells only wait in memory, but in a raw export they dwarf the tweet."""
     return len(entry.text) + (len(str(entry.cells)) // 8 if len(entry.cells) > 1 else 0)

@@ -13,6 +13,7 @@ from tse.data import kaggle
 from tse.data.examples import Columns, check_spans, read_examples, some_rows
 from tse.data.folds import read_folds, stratified_folds
 from tse.errors import InputError
+from tse.files import expanded
 from tse.text.align import labels_are_shifted, locate
 from tse.text.labels import label_numbers
 from tse.text.words import Tweet
@@ -126,7 +127,7 @@ def load_corpus(
 
 def _competition_file(asked: str | None) -> Path:
     asked = asked or os.environ.get("TSE_DATA_DIR")
-    path = Path(asked or "data").expanduser() / "train.csv"
+    path = expanded(Path(asked or "data")) / "train.csv"
     if asked or path.is_file():
         return path
     downloaded = kaggle.download()

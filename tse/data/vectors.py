@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tse.errors import InputError
-from tse.files import cache_folder, written_whole
+from tse.files import cache_folder, expanded, written_whole
 
 HUB_REPO = "stanfordnlp/glove"
 HUB_TIMEOUT_SECONDS = 3
@@ -71,7 +71,7 @@ def load_vectors(source: str) -> WordVectors:
 
 def _local_file(source: str, cache: Path) -> Path | None:
     """Return the file that `source` stands for, or None for the hub's vectors, cached or not."""
-    if (file := Path(source).expanduser()).is_file():
+    if (file := expanded(Path(source))).is_file():
         return file
     name = source.removesuffix(".txt")
     if name not in ARCHIVES:

@@ -11,7 +11,7 @@ from typing import Any
 from tse.data.corpus import SAMPLE, Corpus, load_corpus
 from tse.data.tables import write_table
 from tse.data.vectors import VectorsUnavailable, WordVectors, load_vectors
-from tse.files import written_whole
+from tse.files import expanded, written_whole
 from tse.inference.scoring import metrics, unknown_words
 from tse.models.base import network_type
 from tse.training.console import quieten
@@ -101,7 +101,7 @@ class Job:
 
     def _load_vectors(self) -> WordVectors | None:
         source = self.config["model"].get("vectors")
-        if source and Path(str(source)).expanduser().is_dir():
+        if source and expanded(Path(str(source))).is_dir():
             from tse.training.encoder_vectors import encoder_vectors
 
             unlabelled = self.config.get("teacher", {}).get("tweets")

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from tse.errors import InputError
-from tse.files import written_whole
+from tse.files import expanded, written_whole
 
 _FILE = "config.yaml"
 # What may change when a run is resumed: how it runs, not what it learns from.
@@ -67,7 +67,7 @@ def check_unused(folder: Path) -> None:
 def earlier_models(config: dict[str, Any]) -> list[Path]:
     """The saved models that the run starts from, learns from or takes its vectors from."""
     names = [config["init"], config["model"].get("vectors"), *_listed(config["teacher"]["models"])]
-    return [path for name in names if name and (path := Path(str(name)).expanduser()).is_dir()]
+    return [path for name in names if name and (path := expanded(Path(str(name)))).is_dir()]
 
 
 def save(config: dict[str, Any], folder: Path, split: str) -> None:
@@ -87,7 +87,7 @@ def save(config: dict[str, Any], folder: Path, split: str) -> None:
 
 def _absolute(value: object) -> object:
     """If it names a file or a folder, as a hub model's name doesn't."""
-    path = Path(str(value)).expanduser()
+    path = expanded(Path(str(value)))
     return str(path.absolute()) if value and path.exists() else value
 
 
