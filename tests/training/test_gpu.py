@@ -1,0 +1,72 @@
+import json
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+import tse
+from tests.helpers import SMALL, metrics_of, sample
+from tse import cli
+from tse.training.checkpoints import LastCheckpoint, Stopped
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+GPU = "trainer.gpus=1"
+
+
+def final_loss(folder):
+    return json.loads((folder / "history.json").read_text())[-1]["train/loss"]
+
+
+@pytest.fixture(params=["bilstm_crf", "bilstm_classifier", "roberta_span"])
+def model(request, backbone):
+    sizes = [f"model.backbone={backbone}"] if request.param == "roberta_span" else SMALL
+    return [f"model={request.param}", *sizes]
+
+
+@pytest.mark.parametrize("precision", ["auto", "16-mixed"])
+def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, precision):
+    recipe = ["trainer.max_epochs=8", "optimizer.lr=0.005", "loss.adversarial=0.1"]
+    folder = train(*model, *recipe, GPU, f"trainer.precision={precision}")
+    results = metrics_of(folder)
+    assert results["device"] == torch.cuda.get_device_name()
+    assert results["precision"].endswith("16-mixed")
+    # Dropout differs between the devices. The loss falls by a third in these epochs.
+    assert final_loss(folder) == pytest.approx(final_loss(train(*model, *recipe)), rel=0.05)
+
+    texts = list(sample().text)
+    on_gpu, on_cpu = (tse.load(folder, device=each).answer(texts) for each in ("cuda", "cpu"))
+    np.testing.assert_allclose(on_gpu.probabilities, on_cpu.probabilities, atol=2e-3)
+    assert (on_gpu.spans == on_cpu.spans).all(1).mean() > 0.99
+
+
+def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(train, model, tmp_path, monkeypatch):
+    def interrupt(self, trainer, *arguments):
+        if trainer.global_step == 3:
+            signal.raise_signal(signal.SIGINT)
+        step_ended(self, trainer, *arguments)
+
+    recipe = [*model, GPU, "trainer.max_epochs=2", "+trainer.deterministic=true"]
+    step_ended = LastCheckpoint.on_train_batch_end
+    monkeypatch.setattr(LastCheckpoint, "on_train_batch_end", interrupt)
+    with pytest.raises(Stopped):
+        train(*recipe, folder=tmp_path)
+    monkeypatch.undo()
+    resumed, uninterrupted = (
+        torch.load(folder / "checkpoints" / "last.ckpt", weights_only=True)["state_dict"]
+        for folder in (train(f"resume={tmp_path}", folder=tmp_path), train(*recipe))
+    )
+    torch.testing.assert_close(resumed, uninterrupted, rtol=0, atol=0)
+
+
+def test_a_student_is_taught_on_a_gpu_and_exported(train, roberta_run, crf_run, tmp_path):
+    teaching = [f"model.vectors={roberta_run}", f"teacher.models=[{roberta_run},{crf_run}]"]
+    student = train("model=compact", *teaching, GPU)
+    cli.main(["export", str(student), "-o", str(tmp_path / "out"), "--precision", "fp32"])
+    texts = list(sample().text[:50])
+    np.testing.assert_allclose(
+        tse.load(tmp_path / "out").answer(texts).probabilities,
+        tse.load(student, device="cuda").answer(texts).probabilities,
+        atol=2e-3,
+    )
