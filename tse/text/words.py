@@ -79,7 +79,8 @@ def _gap(between: str) -> int:
 
 def split_words(text: str) -> list[str]:
     """The words of `Tweet.cut`, sooner, where their places don't matter."""
-    return _WORD.findall(text, concurrent=False) or _ANY_ADDRESS.findall(text)
+    # Not `findall`, which gives tuples for this pattern in some versions of regex.
+    return _WORD.split(text, concurrent=False)[1::2] or _ANY_ADDRESS.findall(text)
 
 
 def check_length(text: str, source: object, number: object, unit: str = "line") -> None:
