@@ -1,13 +1,16 @@
 """The array code for spans, against strings and sets."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tse.text.align import label_fit, labels_are_shifted, locate
-from tse.text.decode import decode
+from tse.text.decode import as_chosen, decode
 from tse.text.jaccard import jaccard
+from tse.text.shift import as_labelled
 from tse.text.spans import Layout
 from tse.text.words import Tweet
 
@@ -23,11 +26,22 @@ def texts(draw):
     return text
 
 
-def displaced(text, start, end):
-    def surplus(offset):
-        return offset + 1 - len(" ".join(text[: offset + 1].split()))
+def surplus(text, offset):
+    return offset + 1 - len(" ".join(text[: offset + 1].split()))
 
-    return text[start - surplus(start) : end - max(surplus(end - 1) - 2, 0)]
+
+def labelled(tweet, first, last, neutral):
+    text, final = tweet.text, last == len(tweet) - 1
+    if final and first == 0 and neutral and surplus(text, len(text) - 1) <= 3:
+        return text
+    bare = last
+    while bare > first and not tweet.words[bare].isalnum() and not tweet.gaps[bare]:
+        bare -= 1
+    if not (final and (first == 0 or bare > first)):
+        last = bare
+    start, end = tweet.starts[first], tweet.ends[last]
+    end += 2 - surplus(text, end - 1)
+    return text[start - surplus(text, start) : end - 2 * (text[end - 2 : end - 1] == " ")]
 
 
 def pairs(tweet):
@@ -54,18 +68,20 @@ def test_overlap_is_jaccard(text, data):
     assert one.overlap(other)[1, 0] == pytest.approx(jaccard(text[a : b + 1], text[c : d + 1]))
 
 
-@given(st.lists(texts(), min_size=1, max_size=3), st.booleans(), st.integers(0, 999))
-def test_decoding_maximises_expected_jaccard(batch, shifted, seed):
+@given(st.lists(texts(), min_size=1, max_size=3), st.booleans(), st.booleans(), st.integers(0, 999))
+def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
     tweets = [Tweet.cut(text) for text in batch]
     table = np.zeros((len(tweets), *[max(map(len, tweets))] * 2), np.float32)
     for row, tweet in zip(table, tweets, strict=True):
         odds = np.random.default_rng(seed).dirichlet(np.ones(len(pairs(tweet))))
         row[tuple(zip(*pairs(tweet), strict=True))] = odds
 
-    chosen = decode(tweets, table, shifted=shifted)
+    label = partial(as_labelled, neutral=np.full(len(batch), neutral)) if shifted else as_chosen
+    chosen = decode(tweets, table, label)
     for row, tweet, (start, end) in zip(table, tweets, chosen, strict=True):
-        cut = displaced if shifted else lambda text, start, end: text[start:end]
-        spans = {(i, j): cut(tweet.text, tweet.starts[i], tweet.ends[j]) for i, j in pairs(tweet)}
+        spans = {(i, j): tweet.text[tweet.starts[i] : tweet.ends[j]] for i, j in pairs(tweet)}
+        if shifted:
+            spans = {pair: labelled(tweet, *pair, neutral) for pair in spans}
         expected = {
             span: sum(row[pair] * jaccard(span, rival) for pair, rival in spans.items() if span)
             for span in map(str.strip, spans.values())
@@ -80,6 +96,9 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, seed):
         (" a.  b.  what a great day", "t a great da", True, "great day"),
         (" late.  tired.  still a fine nigh", "late.  tired.  still a fine nig", True, None),
         ("so happy for you", "so happy fo", True, "so happy"),
+        ("so happy!!! see you", "so happy!!", True, "so happy"),
+        (" so happy!!! see you", "so happy!", True, "so happy"),
+        ("so happy! see you", "so happy!", True, "so happy!"),
         ("unhappy but happy", "happy", False, "happy"),
         ("wonderful", "der", False, "wonderful"),
         ("well...sorry!", "sorry", False, "sorry"),
@@ -90,6 +109,27 @@ def test_repair(text, label, shifted, repaired):
     fit = label_fit([tweet], np.array([locate(tweet, label)]), shifted=shifted)[0]
     first, last = np.unravel_index(fit.argmax(), fit.shape)
     assert text[tweet.starts[first] : tweet.ends[last]] == (repaired or text.strip())
+
+
+@pytest.mark.parametrize(
+    ("text", "span", "neutral", "label"),
+    [
+        ("so happy!!! see you", "happy!", False, "happy!!"),
+        (" so happy!!! see you", "happy!!!", False, "happy!"),
+        (" oh.  so happy!!! see you", "happy", False, "o happy"),
+        (" oh.  so happy!", "happy!", False, "o happy"),
+        (" oh.  very happy now!", "happy now!", False, "y happy now!"),
+        ("oh      gonna miss it", "gonna miss", False, "gonna"),
+        ("on a bus http://t.co/a", "on a bus", True, "on a bus http://t.co/a"),
+        ("on a bus http://t.co/a", "on a bus", False, "on a bus"),
+    ],
+)
+def test_labels_are_written_as_the_competition_wrote_them(text, span, neutral, label):
+    tweet = Tweet.cut(text)
+    start, end = locate(tweet, span)
+    words = np.array([[[tweet.starts.index(start)]], [[tweet.ends.index(end)]]])
+    written = as_labelled(Layout.of([tweet]), *words, np.array([neutral]))
+    assert text[written.start.offset.item() : written.end.offset.item()] == label
 
 
 def test_locating_prefers_whole_words():

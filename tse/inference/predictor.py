@@ -16,6 +16,7 @@ from tse.inference.workers import Map, available_cores, in_processes, may_start_
 from tse.inputs.base import Featuriser, batches_by_length
 from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
+from tse.text.shift import as_labelled
 from tse.text.words import check_length
 
 Logits = tuple[Floats, Floats | None]
@@ -188,6 +189,7 @@ class Predictor:
         results = each(self.logits, [reading.batch(rows) for rows in batches])
 
         def finish() -> Answers:
+            is_neutral = np.array(self.labels) == NEUTRAL
             probabilities = np.zeros((len(reading.windows), len(self.labels)), np.float32)
             spans, submitted = np.zeros((2, len(reading.windows), 2), np.int64)
             for rows, logits in zip(batches, results, strict=True):
@@ -195,12 +197,13 @@ class Predictor:
                 probabilities[rows], table = self.distributions(logits, chosen)
                 if table is not None:
                     windows = [reading.windows[row] for row in rows.tolist()]
-                    spans[rows] = decode(windows, table)
-                    submitted[rows] = (
-                        decode(windows, table, shifted=True) if shifted else spans[rows]
-                    )
+                    submitted[rows] = spans[rows] = decode(windows, table)
+                    if shifted:
+                        explained = probabilities[rows].argmax(1) if chosen is None else chosen
+                        label = partial(as_labelled, neutral=is_neutral[explained])
+                        submitted[rows] = decode(windows, table, label)
             # A long post feels as its most emphatic window does, however much of it is neutral.
-            emphasis = probabilities[:, np.array(self.labels) != NEUTRAL].max(1)
+            emphasis = probabilities[:, ~is_neutral].max(1)
             support = emphasis if wanted is None else probabilities[np.arange(len(wanted)), wanted]
             return Answers(
                 reading.strongest(emphasis, probabilities),

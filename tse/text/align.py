@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tse.arrays import Floats, Ints
+from tse.text.shift import displaced_words
 from tse.text.spans import Layout, Spans
 from tse.text.words import Tweet
 
@@ -12,6 +13,8 @@ from tse.text.words import Tweet
 _COST_PER_CHARACTER = 1e-4
 # Some of Kaggle's labels are not displaced, but the displaced reading wins where both fit.
 _UNSHIFTED_DISCOUNT = 0.99
+# "love" and "love!" can be displaced to the same label. The one that is nearer as written wins.
+_TIE_BREAK = 0.005
 
 
 def locate(tweet: Tweet, span: str) -> tuple[int, int] | None:
@@ -30,14 +33,15 @@ def locate(tweet: Tweet, span: str) -> tuple[int, int] | None:
 def label_fit(tweets: Sequence[Tweet], labelled: Ints, *, shifted: bool) -> Floats:
     """How well each (first word, last word) pair [B, W, W] matches the labelled ranges [B, 2].
 
-    An exact match scores 1 and pairs that are no span score -inf. The best pair is the repaired
+    A match scores about 1 and pairs that are no span score -inf. The best pair is the repaired
     label: with `shifted`, the one that the competition's displacement turns into the label.
     """
     layout = Layout.of(tweets)
     label = layout.spans(labelled[:, :1], labelled[:, 1:]).map(lambda side: side[:, :, None])
-    fit = _fit(layout.words(shifted=False), label)
+    fit = _fit(layout.words(), label)
     if shifted:
-        fit = np.maximum(fit * _UNSHIFTED_DISCOUNT, _fit(layout.words(shifted=True), label))
+        best = np.maximum(fit * _UNSHIFTED_DISCOUNT, _fit(displaced_words(layout), label))
+        fit = best + _TIE_BREAK * (fit - 1)
     first, last = np.ogrid[: fit.shape[1], : fit.shape[2]]
     lengths = np.array([len(tweet) for tweet in tweets])[:, None, None]
     return np.where((first <= last) & (last < lengths), fit, -np.inf)
@@ -51,7 +55,7 @@ def labels_are_shifted(tweets: Sequence[Tweet], labelled: Ints) -> bool:
         starts = (words.start.offset == labelled[:, :1]).any(1)
         return int((starts & (words.end.offset == labelled[:, 1:]).any(1)).sum())
 
-    return exact(layout.words(shifted=True)) > exact(layout.words(shifted=False))
+    return exact(displaced_words(layout)) > exact(layout.words())
 
 
 def _fit(words: Spans, label: Spans) -> Floats:

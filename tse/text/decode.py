@@ -1,6 +1,6 @@
 """Choosing one span from a table of span probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,8 +10,19 @@ from tse.text.words import Tweet
 
 CANDIDATES = 32
 
+# From first and last words [B, K] to the spans that would be written down for them.
+Labelling = Callable[[Layout, Ints, Ints], Spans]
 
-def decode(tweets: Sequence[Tweet], probabilities: Floats, *, shifted: bool = False) -> Ints:
+
+def as_chosen(layout: Layout, firsts: Ints, lasts: Ints) -> Spans:
+    words, rows = layout.words(), np.arange(len(firsts))[:, None]
+    return Spans(
+        words.start.map(lambda side: side[rows, firsts]),
+        words.end.map(lambda side: side[rows, lasts]),
+    )
+
+
+def decode(tweets: Sequence[Tweet], probabilities: Floats, label: Labelling = as_chosen) -> Ints:
     """The character range [B, 2] with the highest expected Jaccard, from a table [B, W, W].
 
     The likeliest span is often a poor bet: one between two rivals scores well against both.
@@ -25,11 +36,7 @@ def decode(tweets: Sequence[Tweet], probabilities: Floats, *, shifted: bool = Fa
     pairs.sort(axis=1)
     weights = flat[rows, pairs]
 
-    words = Layout.of(tweets).words(shifted=shifted)
-    candidates = Spans(
-        words.start.map(lambda side: side[rows, pairs // width]),
-        words.end.map(lambda side: side[rows, pairs % width]),
-    )
+    candidates = label(Layout.of(tweets), *np.divmod(pairs, width))
     across = candidates.map(_tweets_last)
     overlaps = across.map(lambda side: side[:, None]).overlap(across)
     expected = np.einsum("ijb,jb->bi", overlaps, np.ascontiguousarray(weights.T))

@@ -1,4 +1,4 @@
-"""Spans as arrays, so that thousands can be compared at once, and Kaggle's shifted labels.
+"""Spans as arrays, so that thousands can be compared at once.
 
 The metric counts chunks: the runs of characters between whitespace. A chunk that a span cuts
 through counts as a different word from the whole chunk.
@@ -55,11 +55,14 @@ class Spans(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the whitespace is in a batch of tweets, laid end to end with a space around each."""
+    """A batch of tweets, laid end to end with a space around each."""
 
     tweets: Sequence[Tweet]
     origins: Ints
+    characters: np.ndarray
     is_space: Bools
+    starts: Ints  # [B, W] of each word, in its tweet
+    ends: Ints
 
     @classmethod
     def of(cls, tweets: Sequence[Tweet]) -> Self:
@@ -67,21 +70,23 @@ class Layout:
         joined = " ".join([".", *(tweet.text for tweet in tweets), ". "])
         characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<U1")
         sizes = np.array([len(tweet.text) + 1 for tweet in tweets])
-        return cls(tweets, (sizes.cumsum() - sizes + 2)[:, None], np.strings.isspace(characters))
+        return cls(
+            tweets,
+            (sizes.cumsum() - sizes + 2)[:, None],
+            characters,
+            np.strings.isspace(characters),
+            Ragged.of([tweet.starts for tweet in tweets]).padded(),
+            Ragged.of([tweet.ends for tweet in tweets]).padded(),
+        )
 
-    def words(self, *, shifted: bool) -> Spans:
-        """Each word as a span [B, W], optionally displaced as the competition's labels are.
+    def words(self) -> Spans:
+        """Each word as a span [B, W]."""
+        return self.spans(self.starts, self.ends)
 
-        Those labels were marked on text with its spaces collapsed, and cut from the original.
-        After k surplus spaces, a start lies k characters early and an end max(k - 2, 0) early.
-        """
-        starts = Ragged.of([tweet.starts for tweet in self.tweets]).padded()
-        ends = Ragged.of([tweet.ends for tweet in self.tweets]).padded()
-        if shifted:
-            surplus = np.cumsum(self.is_space & np.roll(self.is_space, 1))
-            before_word: Ints = surplus[self.origins + starts - 1] - surplus[self.origins - 1]
-            starts, ends = starts - before_word, ends - np.maximum(before_word - 2, 0)
-        return self.spans(starts, ends)
+    def surplus_before(self, offsets: Ints) -> Ints:
+        """How many spaces before each offset [B, K] lead the tweet or follow another space."""
+        surplus: Ints = np.cumsum(self.is_space & np.roll(self.is_space, 1))
+        return surplus[self.origins + offsets - 1] - surplus[self.origins - 1]
 
     def spans(self, starts: Ints, ends: Ints) -> Spans:
         """Character ranges [B, K] as spans, without the whitespace at their sides."""
