@@ -70,6 +70,9 @@ def run(
     model: str, data: str | None, tweets: int | None, device: str, backbone: str
 ) -> dict[str, Any]:
     usual_tweets, own, others = SUITES[model]
+    if device == "cuda":
+        graphed = partial(ours.train, overrides=["trainer.cuda_graphs=true"])
+        own = own | {"tse, default with CUDA graphs": graphed}
     task = Task(model, data, tweets or usual_tweets, device, backbone)
     peak = matmul_rate(task)
     print(
@@ -85,6 +88,6 @@ def run(
             result["ratios"] = {peer: rate / results[peer]["tweets_per_second"] for peer in others}
             result["share_of_matmul_rate"] = result["operations_per_second"] / peak
             ratios = ", ".join(f"{ratio:.2f}x" for ratio in result["ratios"].values())
-            line += f"   {ratios}   {result['share_of_matmul_rate']:.0%} of that rate"
+            line += f"   {ratios}   {result['share_of_matmul_rate']:.1%} of that rate"
         print(line, flush=True)
     return {"precision": task.hardware.precision, "matmul_rate": peak, "contenders": results}

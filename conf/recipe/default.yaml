@@ -11,6 +11,7 @@ optimizer:  # AdamW, with a rate that rises and then falls linearly
 
 loss:
   label_weight: 1.0  # of the sentiment loss, beside the span loss
+  span_smoothing: 0.0  # the share of a span's target that goes to its near misses
   adversarial: 0.0  # how far an adversary may move a tweet's embeddings; doubles the cost
 
 init: null  # a saved model to start from, whose architecture replaces model.*

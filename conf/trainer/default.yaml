@@ -1,4 +1,5 @@
 gpus: 1  # at most; 0 for the CPU
+cuda_graphs: false  # replay recorded steps on a single GPU, which is several times faster
 
 # These and any other trainer.* keys go to Lightning's Trainer.
 accelerator: auto  # gpu makes a missing GPU an error

@@ -17,6 +17,7 @@ from tse.export.tracing import trace
 from tse.inference.predictor import Answers, Predictor
 from tse.text.words import Tweet
 from tse.train import CONF
+from tse.training.graphs import padded
 from tse.training.hardware import Hardware
 from tse.training.network_learner import NetworkLearner
 
@@ -75,6 +76,13 @@ def test_a_padded_batch_equals_its_rows_one_by_one(setup):
             size = len(tweet)
             np.testing.assert_allclose(spans[row, :, :size, :size], own_spans[0], atol=1e-4)
             assert (spans[row, :, :, size:] < -1e8).all()
+
+
+def test_padding_for_cuda_graphs_keeps_the_loss(setup):
+    setup.network.eval()
+    larger = padded(setup.batch)
+    assert larger.spans.shape[1] > setup.batch.spans.shape[1]
+    torch.testing.assert_close(setup.module.loss(larger), setup.module.loss(setup.batch))
 
 
 def test_reloads_from_a_moved_folder(setup, tmp_path):

@@ -13,6 +13,7 @@ from tse.training.checkpoints import LastCheckpoint, Stopped
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 GPU = "trainer.gpus=1"
+GRAPHS = ["trainer.cuda_graphs=false", "trainer.cuda_graphs=true"]
 
 
 def final_loss(folder):
@@ -25,10 +26,10 @@ def model(request, backbone):
     return [f"model={request.param}", *sizes]
 
 
-@pytest.mark.parametrize("precision", ["auto", "16-mixed"])
-def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, precision):
+@pytest.mark.parametrize("way", ["precision=auto", "precision=16-mixed", "cuda_graphs=true"])
+def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, way):
     recipe = ["trainer.max_epochs=8", "optimizer.lr=0.005", "loss.adversarial=0.1"]
-    folder = train(*model, *recipe, GPU, f"trainer.precision={precision}")
+    folder = train(*model, *recipe, GPU, f"trainer.{way}")
     results = metrics_of(folder)
     assert results["device"] == torch.cuda.get_device_name()
     assert results["precision"].endswith("16-mixed")
@@ -41,13 +42,29 @@ def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, precis
     assert (on_gpu.spans == on_cpu.spans).all(1).mean() > 0.99
 
 
-def test_a_run_stopped_mid_epoch_ends_with_the_same_weights(train, model, tmp_path, monkeypatch):
+@pytest.mark.parametrize("adversarial", [0, 0.1])
+def test_cuda_graphs_take_the_same_steps(train, model, adversarial, monkeypatch):
+    # Padding changes which numbers dropout draws.
+    monkeypatch.setattr("torch.nn.functional.dropout", lambda input, *_, **__: input)
+    attention = torch.nn.functional.scaled_dot_product_attention
+    monkeypatch.setattr(
+        "torch.nn.functional.scaled_dot_product_attention",
+        lambda *arguments, **options: attention(*arguments, **options | {"dropout_p": 0}),
+    )
+    recipe = [*model, GPU, f"loss.adversarial={adversarial}", "trainer.precision=32-true"]
+    recipe += ["trainer.max_epochs=3", "trainer.accumulate_grad_batches=2"]
+    plain, graphed = (final_loss(train(*recipe, each)) for each in GRAPHS)
+    assert graphed == pytest.approx(plain, rel=1e-3)
+
+
+@pytest.mark.parametrize("graphs", GRAPHS)
+def test_a_stopped_run_ends_with_the_same_weights(train, model, graphs, tmp_path, monkeypatch):
     def interrupt(self, trainer, *arguments):
         if trainer.global_step == 3:
             signal.raise_signal(signal.SIGINT)
         step_ended(self, trainer, *arguments)
 
-    recipe = [*model, GPU, "trainer.max_epochs=2", "+trainer.deterministic=true"]
+    recipe = [*model, GPU, graphs, "trainer.max_epochs=2", "+trainer.deterministic=true"]
     step_ended = LastCheckpoint.on_train_batch_end
     monkeypatch.setattr(LastCheckpoint, "on_train_batch_end", interrupt)
     with pytest.raises(Stopped):

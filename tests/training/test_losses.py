@@ -1,7 +1,13 @@
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
 import torch
 from torch import nn
 
+from tse.text.jaccard import jaccard
 from tse.training.losses import with_adversary
+from tse.training.targets import LabelledTweets
 
 
 class Toy(nn.Module):
@@ -31,3 +37,18 @@ def test_the_adversarial_loss_and_gradients_equal_the_textbook_form():
         rtol=0,
     )
     assert found > toy.loss(embedded)
+
+
+def test_smoothing_shares_a_target_among_near_misses_by_their_overlap():
+    rows = pd.DataFrame(
+        [("what a good day", "good day", "positive"), ("no", "no", "negative")],
+        columns=["text", "selected_text", "sentiment"],
+    )
+    lessons = LabelledTweets(rows, ["negative", "positive"], shifted=False, smoothing=0.25)
+    words, expected = rows.text[0].split(), np.zeros((2, 4, 4))
+    for first, last in combinations_with_replacement(range(4), 2):
+        expected[0, first, last] = jaccard(" ".join(words[first : last + 1]), "good day") ** 4
+    expected[0] *= 0.25 / expected[0].sum()
+    expected[0, 2, 3] += 0.75
+    expected[1, 0, 0] = 1
+    np.testing.assert_allclose(lessons.targets(np.arange(2)).spans, expected, atol=1e-3)

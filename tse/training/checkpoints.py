@@ -115,9 +115,10 @@ class LastCheckpoint(Checkpoint):
         self._restore_handlers()
 
     def _save_if(self, trainer: Trainer, due: bool) -> None:
-        # All ranks must agree, whichever of them saw the clock or the signal.
-        flags = torch.tensor([due, self._signal], device=trainer.strategy.root_device)
-        save, stop = trainer.strategy.reduce(flags, reduce_op="max").tolist()
+        save, stop = due, self._signal
+        if trainer.world_size > 1:  # all must agree, whichever saw the clock or the signal
+            flags = torch.tensor([save, stop], device=trainer.strategy.root_device)
+            save, stop = trainer.strategy.reduce(flags, reduce_op="max").tolist()
         if save or stop:
             if not all(weight.isfinite().all() for weight in trainer.lightning_module.parameters()):
                 raise InputError("Training diverged: the weights are NaN. Lower optimizer.lr.")

@@ -1,6 +1,7 @@
 """What training minimises. Both losses are in fp32 under any precision."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,7 +17,7 @@ def cross_entropy(network: Network, batch: TrainingBatch, label_weight: float) -
     loss = label_weight * functional.cross_entropy(scores.labels.float(), batch.labels)
     if scores.spans is None:
         return loss
-    table = scores.spans[torch.arange(len(batch.explained)), batch.explained]
+    table = scores.spans[torch.arange(len(batch.explained), device=loss.device), batch.explained]
     return loss + functional.cross_entropy(table.flatten(1), batch.spans.flatten(1))
 
 
@@ -34,11 +35,26 @@ def with_adversary(
         lambda layer, inputs, output: embedded.append(output.requires_grad_())
     ):
         clean = loss()
-    scaled = torch.autograd.grad(clean * scale, [*embedded, *weights], materialize_grads=True)
+    with torch.autocast(clean.device.type, enabled=False):  # or fp32 layers would lose precision
+        scaled = torch.autograd.grad(clean * scale, [*embedded, *weights], materialize_grads=True)
     slope, *gradients = (each.float() / scale for each in scaled) if scale != 1 else scaled
     push = radius * functional.normalize(slope.flatten(1)).view_as(slope)
     with network.input_layer.register_forward_hook(lambda layer, inputs, output: output + push):
         attacked = loss()
-    # Stands in for the clean loss, with its gradients, and so saves a second backward pass.
-    linear = torch.stack([(w * g).sum() for w, g in zip(weights, gradients, strict=True)]).sum()
-    return (attacked + clean.detach() + (linear - linear.detach())) / 2
+    return (attacked + with_gradients(clean, weights, gradients)) / 2
+
+
+def with_gradients(loss: Tensor, weights: Sequence[Tensor], gradients: Sequence[Tensor]) -> Tensor:
+    """Stands in for a loss whose gradients are known, and so saves a backward pass."""
+    return _KnownGradients.apply(loss.detach(), gradients, *weights)  # type: ignore[no-any-return, no-untyped-call]
+
+
+class _KnownGradients(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, loss: Tensor, gradients: Sequence[Tensor], *weights: Tensor) -> Tensor:
+        ctx.gradients = gradients
+        return loss.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
+        return None, None, *(gradient * outer[0] for gradient in ctx.gradients)

@@ -1,6 +1,7 @@
 """The LightningModule that trains any network."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,13 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from tse.arrays import Ints
+from tse.errors import InputError
 from tse.inference.predictor import Answers, Predictor
 from tse.inference.scoring import metrics, prediction_table
 from tse.models.layers.spans import SpanPrior
 from tse.models.runtime import TorchModel
 from tse.training.datamodule import Chunk, TrainingBatch
+from tse.training.graphs import GraphedLoss
 from tse.training.losses import cross_entropy, with_adversary
 
 
@@ -33,6 +36,7 @@ class SentimentModule(LightningModule):
         warmup: float,
         label_weight: float,
         adversarial: float,
+        cuda_graphs: bool,
     ) -> None:
         super().__init__()
         self.network, self.predictor = model.network, Predictor([model])
@@ -40,6 +44,8 @@ class SentimentModule(LightningModule):
         self.lr, self.prior_lr = lr, prior_lr
         self.weight_decay, self.warmup = weight_decay, warmup
         self.label_weight, self.adversarial = label_weight, adversarial
+        self.cuda_graphs = cuda_graphs
+        self._training_loss: Callable[[TrainingBatch], Tensor] = self.loss
         self._answered: list[tuple[Ints, Answers]] = []
 
     def loss(self, batch: TrainingBatch) -> Tensor:
@@ -50,11 +56,19 @@ class SentimentModule(LightningModule):
         scale = scaler.get_scale() if scaler else 1.0
         return with_adversary(self.network, plain, self.adversarial, scale)
 
+    def on_train_start(self) -> None:
+        if not self.cuda_graphs or self.device.type != "cuda":
+            return
+        if self.trainer.world_size > 1 or self.trainer.precision == "16-mixed":
+            raise InputError("trainer.cuda_graphs needs a single GPU, in bf16 or fp32.")
+        weights = [weight for weight in self.parameters() if weight.requires_grad]
+        self._training_loss = GraphedLoss(self.loss, weights)
+
     def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.
         position = [self.seed, self.global_rank, self.current_epoch, batch_idx]
         self._generator().manual_seed(int(np.random.SeedSequence(position).generate_state(1)[0]))
-        loss = self.loss(batch)
+        loss = self._training_loss(batch)
         self.log("train/loss", loss, prog_bar=True)
         return loss
 

@@ -45,7 +45,12 @@ class NetworkLearner:
         for name, least in (("batch_size", 1), ("lr", 0), ("epochs", 0), ("weight_decay", 0)):
             if not isinstance(value := config["optimizer"][name], int | float) or value < least:
                 raise InputError(f"optimizer.{name} must be a number of at least {least}.")
-        labelled = LabelledTweets(corpus.train, corpus.labels, shifted=corpus.shifted)
+        smoothing = config["loss"]["span_smoothing"]
+        if not isinstance(smoothing, int | float) or not 0 <= smoothing <= 1:
+            raise InputError("loss.span_smoothing must be a number from 0 to 1.")
+        labelled = LabelledTweets(
+            corpus.train, corpus.labels, shifted=corpus.shifted, smoothing=smoothing
+        )
         self.lessons: Lessons = labelled
         if config["teacher"]["models"]:
             self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
@@ -108,7 +113,9 @@ class NetworkLearner:
             prior_lr=config["optimizer"]["prior_lr"],
             weight_decay=config["optimizer"]["weight_decay"],
             warmup=config["optimizer"]["warmup"],
-            **config["loss"],
+            label_weight=config["loss"]["label_weight"],
+            adversarial=config["loss"]["adversarial"],
+            cuda_graphs=config["trainer"]["cuda_graphs"],
         )
         return module, data
 

@@ -14,6 +14,8 @@ from tse.files import expanded, written_whole
 _FILE = "config.yaml"
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
+# Keys that older runs lack, with the value that those runs had in effect.
+_ADDED_SINCE_FIRST_RELEASE = (("loss", "span_smoothing", 0), ("trainer", "cuda_graphs", False))
 _PATH_KEYS = ("dir", "train", "test", "folds")
 _WRITTEN = (_FILE, "model", "checkpoints", "metrics.json", "predictions.csv", "history.json")
 # Overrides that would only clutter a run's name.
@@ -46,6 +48,8 @@ def for_resumed_run(
         saved = dict(yaml.safe_load((folder / _FILE).read_bytes()))
     except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"resume={folder} is not a run: it has no readable {_FILE}.") from error
+    for section, name, value in _ADDED_SINCE_FIRST_RELEASE:
+        saved.get(section, {}).setdefault(name, value)
     for key, _ in map(_split, overrides):
         section, _, name = key.partition(".")
         if section in _RESUMABLE and name:

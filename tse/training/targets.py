@@ -11,6 +11,10 @@ from tse.text.align import label_fit, locate
 from tse.text.labels import label_numbers
 from tse.text.words import WINDOW_WORDS, Tweet
 
+_NEAR_MISSES = 32
+_SHARPNESS = 4
+_LEAST_FIT = 1e-3  # so that a label which no span overlaps still gives a distribution
+
 
 class Targets(NamedTuple):
     labels: Floats  # [B, L]
@@ -28,7 +32,9 @@ class Lessons(Protocol):
 class LabelledTweets:
     """Training rows as windows of words, with the targets that their labels give."""
 
-    def __init__(self, examples: pd.DataFrame, labels: Sequence[str], *, shifted: bool) -> None:
+    def __init__(
+        self, examples: pd.DataFrame, labels: Sequence[str], *, shifted: bool, smoothing: float = 0
+    ) -> None:
         tweets = [Tweet.cut(text) for text in examples.text]
         found = [locate(*pair) for pair in zip(tweets, examples.selected_text, strict=True)]
         self.marked = np.array([place is not None for place in found])
@@ -37,15 +43,26 @@ class LabelledTweets:
         self.tweets = list(map(_window_around, tweets, self.ranges[:, 0]))
         self.numbers = label_numbers(examples.sentiment, labels)
         self.one_hot = np.eye(len(labels), dtype=np.float32)
-        self.shifted = shifted
+        self.shifted, self.smoothing = shifted, smoothing
 
     def targets(self, rows: Ints) -> Targets:
         tweets = [self.tweets[row] for row in rows]
         fit = label_fit(tweets, self.ranges[rows], shifted=self.shifted)
-        repaired = fit == fit.max((1, 2), keepdims=True)
-        spans = repaired / repaired.sum((1, 2), keepdims=True, dtype=np.float32)
+        spans = _shares(fit == fit.max((1, 2), keepdims=True))
+        if self.smoothing:
+            spans += self.smoothing * (_near_misses(fit) - spans)
         numbers = self.numbers[rows]
         return Targets(self.one_hot[numbers], numbers, spans * self.marked[rows, None, None])
+
+
+def _near_misses(fit: Floats) -> Floats:
+    """A distribution over the spans that overlap the label most, as the metric rewards them too."""
+    worst_kept = np.sort(fit.reshape(len(fit), -1))[:, -_NEAR_MISSES:][:, :1, None]
+    return _shares(fit.clip(_LEAST_FIT) ** _SHARPNESS * ((fit >= worst_kept) & np.isfinite(fit)))
+
+
+def _shares(weights: np.ndarray) -> Floats:
+    return weights / weights.sum((1, 2), keepdims=True, dtype=np.float32)  # type: ignore[no-any-return]
 
 
 def _window_around(tweet: Tweet, offset: int) -> Tweet:

@@ -14,11 +14,13 @@ from tse.training.callbacks import ProgressBar
 from tse.training.checkpoints import WholeCheckpointIO
 from tse.training.hardware import Hardware
 
+_OUR_KEYS = ("gpus", "cuda_graphs")
+
 
 def make_trainer(
     options: dict[str, Any], hardware: Hardware, callbacks: list[Callback], logger: Logger | None
 ) -> Trainer:
-    options = {name: value for name, value in options.items() if name != "gpus"}
+    options = {name: value for name, value in options.items() if name not in _OUR_KEYS}
     options |= asdict(hardware)
     if options["enable_progress_bar"]:
         callbacks = [*callbacks, ProgressBar()]
