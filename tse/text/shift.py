@@ -1,4 +1,4 @@
-"""How the competition wrote a chosen span down. docs/data.md has the evidence for each rule."""
+"""How the competition wrote a chosen span down. docs/data.md has examples."""
 
 import numpy as np
 
