@@ -89,9 +89,13 @@ def test_inputs_are_never_overwritten(source):
     assert disguised.read_text() == FLAWED
 
 
-def test_displaced_spans_are_repaired_only_if_asked():
-    rows = pd.DataFrame({"text": ["home now      truly glad today"], "selected_text": ["ruly"]})
-    for shifted, expected in ((True, "glad"), (False, "ruly")):
+@pytest.mark.parametrize(
+    ("text", "label", "repaired"),
+    [("home now      truly glad today", "ruly", "glad"), ("so bored,anyone?", "bored,a", "bored")],
+)
+def test_displaced_spans_are_repaired_only_if_asked(text, label, repaired):
+    rows = pd.DataFrame({"text": [text], "selected_text": [label]})
+    for shifted, expected in ((True, repaired), (False, label)):
         (mark,) = mark_spans(rows, shifted=shifted).itertuples()
         assert rows.text[0][mark.start : mark.end] == expected
         assert mark.cuts_word

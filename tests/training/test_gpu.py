@@ -1,5 +1,6 @@
 import json
 import signal
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import tse
 from tests.helpers import SMALL, metrics_of, sample
 from tse import cli
 from tse.training.checkpoints import LastCheckpoint, Stopped
+from tse.training.graphs import GraphedLoss
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -53,7 +55,11 @@ def test_cuda_graphs_take_the_same_steps(train, model, adversarial, monkeypatch)
     )
     recipe = [*model, GPU, f"loss.adversarial={adversarial}", "trainer.precision=32-true"]
     recipe += ["trainer.max_epochs=3", "trainer.accumulate_grad_batches=2"]
-    plain, graphed = (final_loss(train(*recipe, each)) for each in GRAPHS)
+    with patch.object(
+        GraphedLoss, "_record", autospec=True, side_effect=GraphedLoss._record
+    ) as spy:
+        plain, graphed = (final_loss(train(*recipe, each)) for each in GRAPHS)
+    assert spy.called
     assert graphed == pytest.approx(plain, rel=1e-3)
 
 

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from tse.errors import InputError
+from tse.training.graphs import uses_graphs
 from tse.training.hardware import Hardware
 from tse.training.trainer import make_trainer
 
@@ -26,6 +27,15 @@ def test_insisting_on_a_missing_gpu_is_an_error(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
     with pytest.raises(InputError, match="finds no GPU"):
         Hardware.choose(gpus=1, accelerator="gpu", devices=None, precision="auto", cpu_bf16=False)
+
+
+def test_graphs_need_one_gpu_and_no_loss_scaling():
+    options = {"cuda_graphs": True, "num_nodes": 1}
+    assert uses_graphs(options, Hardware("cuda", 1, "bf16-mixed"))
+    assert not uses_graphs(options, Hardware("cpu", 2, "32-true"))
+    for hardware in (Hardware("cuda", 2, "bf16-mixed"), Hardware("cuda", 1, "16-mixed")):
+        with pytest.raises(InputError, match="needs a single GPU"):
+            uses_graphs(options, hardware)
 
 
 def test_slurm_must_start_a_task_per_device(monkeypatch):

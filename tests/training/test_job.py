@@ -58,6 +58,14 @@ def test_own_data_without_spans(train, tmp_path, labels):
     assert (list(found.probabilities), found.span) == (labels, "")
 
 
+def test_smoothing_reaches_the_loss(train):
+    def loss(share):
+        folder = train(*SMALL, "trainer.max_epochs=2", f"loss.span_smoothing={share}")
+        return json.loads((folder / "history.json").read_text())[-1]["train/loss"]
+
+    assert loss(1) > loss(0)
+
+
 def test_early_stopping_holds_after_resuming(train):
     folder = train(*SMALL, "optimizer.lr=0", "callbacks.patience=1", "trainer.max_epochs=9")
     train(f"resume={folder}")
@@ -74,6 +82,8 @@ def test_early_stopping_holds_after_resuming(train):
         ("trainer.max_epocs=1", "max_epocs"),
         ("optimizer.lr=1e30", "diverged"),
         ("optimizer.batch_size=0", "batch_size must be"),
+        ("loss.span_smoothing=2", "span_smoothing must be"),
+        ("trainer.cuda_graphs=off", "must be true or false"),
         ("model.dropout=1.5", "dropout probability"),
         ("callbacks.monitor=val/jacard", "isn't one of val/jaccard"),
         ("+features=tfidf", "bilstm_crf takes no features"),

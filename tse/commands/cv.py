@@ -10,7 +10,7 @@ import pandas as pd
 from tse.data.tables import write_table
 from tse.errors import InputError
 from tse.reports.intervals import Interval, bootstrap
-from tse.reports.runs import Run, by_recipe, find_runs, row_scores
+from tse.reports.runs import Run, by_recipe, find_runs, row_scores, scoring_warnings
 
 
 def run(*, paths: list[Path], target: Path | None, as_json: bool) -> None:
@@ -19,6 +19,8 @@ def run(*, paths: list[Path], target: Path | None, as_json: bool) -> None:
         raise InputError(f"{target} is inside one of the runs. Choose another place.")
     if stand_ins := {each.metrics["stand_ins"] for each in runs} - {""}:
         print(f"Some runs used {'; '.join(sorted(stand_ins))}.", file=sys.stderr)
+    for warning in scoring_warnings(runs):
+        print(warning, file=sys.stderr)
     for folder in unfinished:
         print(f"Left out {folder}, which is unfinished.", file=sys.stderr)
     recipes = by_recipe(runs)

@@ -11,6 +11,8 @@ from tse.inference.predictor import Model, Predictor
 from tse.inference.scoring import metrics, predictions_for
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
+from tse.reports.runs import Run
+from tse.text.shift import SHIFT_RULES
 
 _ALLOWED_LOSS = {"jaccard": 0.002, "accuracy": 0.003}
 
@@ -24,14 +26,14 @@ def run(*, folder: Path, target: Path, precision: str) -> None:
     exported, used = trace(model), "fp32"
     if precision != "fp32":
         small = quantise(exported, list(read_table(SAMPLE, expect=["text"]).text[:32]))
-        if precision == "int8" or _holds_its_score(small, folder):
+        if precision == "int8" or _holds_its_score(small, model, folder):
             exported, used = small, "int8"
     exported.save(target)
     megabytes = sum(file.stat().st_size for file in target.iterdir()) / 1e6
     print(f"Wrote {target} ({used}, {megabytes:.1f} MB).")
 
 
-def _holds_its_score(model: Model, run: Path) -> bool:
+def _holds_its_score(small: Model, original: Model, run: Path) -> bool:
     if not (path := run / "predictions.csv").exists():
         print(f"{run} has no validation rows to try int8 on. To insist, add --precision int8.")
         return False
@@ -39,7 +41,9 @@ def _holds_its_score(model: Model, run: Path) -> bool:
     if "jaccard" in rows:
         rows["jaccard"] = rows.jaccard.replace("", "nan").astype(float)
     print(f"Trying int8 on the run's {len(rows):,} validation tweets.", flush=True)
-    before, after = metrics(rows), metrics(predictions_for(Predictor([model]), rows))
+    if original.card.shifted and Run.load(run).shift_rules != SHIFT_RULES:
+        rows = predictions_for(Predictor([original]), rows)
+    before, after = metrics(rows), metrics(predictions_for(Predictor([small]), rows))
     names = [name for name in _ALLOWED_LOSS if name in before]
     for name in names:
         print(f"  {name:<9} {before[name]:.4f} in fp32, {after[name]:.4f} in int8")

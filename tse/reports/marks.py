@@ -43,8 +43,7 @@ def _marks(rows: pd.DataFrame, shifted: bool) -> Ints:
         elif found := locate(tweet := Tweet.cut(text), span):
             cuts_word = found[0] not in tweet.starts or found[1] not in tweet.ends
             marks[row] = (*found, *found, cuts_word)
-            # Only surplus spaces displace a span, and the competition has no long posts.
-            if shifted and "  " in f" {text}" and len(tweet) <= WINDOW_WORDS:
+            if shifted and len(tweet) <= WINDOW_WORDS:  # the competition has no long posts
                 displaced[row] = tweet
     places = list(displaced)
     marks[places, 2:4] = _repaired(list(displaced.values()), marks[places, :2])

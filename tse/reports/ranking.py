@@ -8,7 +8,7 @@ from statistics import fmean
 import pandas as pd
 
 from tse.reports.intervals import Interval, bootstrap
-from tse.reports.runs import Run, by_recipe, row_scores
+from tse.reports.runs import Run, by_recipe, row_scores, scoring_warnings
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Ranking:
         return bootstrap(gaps) if len(gaps) else None
 
     def warnings(self) -> list[str]:
-        found = []
+        found = scoring_warnings([run for each in self.recipes for run in each.runs])
         if len(self.splits) > 1:
             found.append(
                 f"These runs used {len(self.splits)} different splits of the data. "

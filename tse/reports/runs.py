@@ -14,9 +14,10 @@ import yaml
 
 from tse.data.tables import read_table
 from tse.errors import InputError
+from tse.run_config import read_config
 
 # Settings that say where and how a job ran, not what it tried.
-_INCIDENTAL = ("run.", "logger.", "data.fold", "trainer.gpus", "trainer.enable_")
+_INCIDENTAL = ("run.", "logger.", "data.fold", "trainer.gpus", "trainer.enable_", "trainer.cuda_")
 _EARLIER_RUNS = ("init", "teacher.models", "model.vectors")
 _NAMES = ("model.name", "features.name")
 _NEEDED = ("line", "text", "sentiment", "selected_text", "label", "confidence")
@@ -32,10 +33,10 @@ class Run:
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            config = yaml.safe_load((folder / "config.yaml").read_bytes())
+            config = read_config(folder)
             metrics = json.loads((folder / "metrics.json").read_bytes())
             return cls(folder, dict(_flattened(config)), metrics)
-        except (OSError, ValueError, AttributeError, yaml.YAMLError) as error:
+        except (OSError, TypeError, ValueError, AttributeError, yaml.YAMLError) as error:
             raise InputError(f"{folder} is not a finished run: {error}") from error
 
     @cached_property
@@ -59,9 +60,18 @@ class Run:
         return " + ".join(self.config[key] for key in _NAMES if key in self.config)
 
     @cached_property
+    def shift_rules(self) -> int | None:
+        """The version of the rules that displaced its spans for scoring, if any did."""
+        if "shift_rules" not in self.metrics:  # the first release didn't record it
+            return 1 if (self.saved("model/model.json") or {}).get("shifted") else None
+        return self.metrics["shift_rules"]  # type: ignore[no-any-return]
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """What the run tried."""
         tried = {key: each for key, each in self.config.items() if not key.startswith(_INCIDENTAL)}
+        if self.shift_rules:
+            tried["shift_rules"] = self.shift_rules
         return tried | {key: _recipe_of(tried[key]) for key in _EARLIER_RUNS if key in tried}
 
     def saved(self, name: str) -> Any:
@@ -94,6 +104,15 @@ def varied_settings(runs: Sequence[Run]) -> list[str]:
     """The keys on which these runs disagree."""
     keys = dict.fromkeys(key for run in runs for key in run.settings)
     return [key for key in keys if len({spelt(run.settings.get(key)) for run in runs}) > 1]
+
+
+def scoring_warnings(runs: Sequence[Run]) -> list[str]:
+    if len({run.shift_rules for run in runs} - {None}) < 2:
+        return []
+    return [
+        "These runs were scored under different shift_rules, which alone moves Jaccard. "
+        "`python -m tse.train resume=RUN` scores an older one again."
+    ]
 
 
 def by_recipe(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -129,7 +148,7 @@ def _recipe_of(value: Any) -> Any:
     if not (value and Path(str(value), "metrics.json").is_file()):
         return value
     earlier = Run.load(Path(value))
-    return f"{earlier.kind}#{zlib.crc32(repr(earlier.settings).encode()):08x}"
+    return f"{earlier.kind}#{zlib.crc32(repr(sorted(earlier.settings.items())).encode()):08x}"
 
 
 def _flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

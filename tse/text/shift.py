@@ -5,6 +5,9 @@ import numpy as np
 from tse.arrays import Bools, Ints
 from tse.text.spans import Layout, Spans
 
+# Recorded with a run's scores. A change to this file that moves them needs a new number.
+SHIFT_RULES = 2
+
 _OVERRUN = 2
 _MOST_SURPLUS_IN_WHOLE_TWEET = 3
 
@@ -17,7 +20,8 @@ def displaced(layout: Layout, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """
     starts = starts - layout.surplus_before(starts)
     ends = ends - layout.surplus_before(ends) + _OVERRUN
-    return starts, ends - _OVERRUN * layout.is_space[layout.origins + ends - _OVERRUN]
+    has_stray = layout.is_space[layout.origins + ends - 2]
+    return starts, np.where(has_stray, ends - 2, ends)
 
 
 def displaced_words(layout: Layout) -> Spans:
@@ -34,7 +38,8 @@ def as_labelled(layout: Layout, firsts: Ints, lasts: Ints, neutral: Bools) -> Sp
     lasts = np.where(whole | (final & (bare > firsts)), lasts, np.maximum(bare, firsts))
     starts, ends = displaced(layout, layout.starts[rows, firsts], layout.ends[rows, lasts])
 
-    # A whole neutral tweet tends to keep its links and its last character.
+    # A whole neutral tweet tends to keep its links and its last character. For one window of a
+    # long post, that is the whole post.
     sizes = np.array([[len(tweet.text)] for tweet in layout.tweets])
     surplus = layout.surplus_before(layout.ends.max(1, keepdims=True))
     intact = whole & neutral[:, None] & (surplus <= _MOST_SURPLUS_IN_WHOLE_TWEET)

@@ -5,7 +5,7 @@ the next kernel. A graph launches them all at once, but only for the shapes that
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,9 +13,21 @@ from torch.nn import functional
 
 from tse.errors import InputError
 from tse.training.datamodule import TrainingBatch
+from tse.training.hardware import Hardware
 from tse.training.losses import with_gradients
 
 _WIDTH_STEP = 16
+
+
+def uses_graphs(options: dict[str, Any], hardware: Hardware) -> bool:
+    """From the `trainer.*` keys. fp16's changing loss scale and DDP's hooks aren't recorded."""
+    if not isinstance(options["cuda_graphs"], bool):
+        raise InputError("trainer.cuda_graphs must be true or false.")
+    if not options["cuda_graphs"] or hardware.accelerator != "cuda":
+        return False
+    if hardware.devices * options["num_nodes"] > 1 or hardware.precision.startswith("16"):
+        raise InputError("trainer.cuda_graphs needs a single GPU, in bf16 or fp32.")
+    return True
 
 
 class _Recording(NamedTuple):

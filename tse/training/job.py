@@ -14,6 +14,7 @@ from tse.data.vectors import VectorsUnavailable, WordVectors, load_vectors
 from tse.files import expanded, written_whole
 from tse.inference.scoring import metrics, unknown_words
 from tse.models.base import network_type
+from tse.text.shift import SHIFT_RULES
 from tse.training.console import quieten
 from tse.training.hardware import Hardware, global_rank, local_ranks
 from tse.training.learner import Learner, Outcome
@@ -134,6 +135,7 @@ class Job:
             "data": self.corpus.name,
             "fold": self.config["data"]["fold"],
             "split": self.corpus.fingerprint["split"],
+            "shift_rules": SHIFT_RULES if self.corpus.shifted else None,
             "vectors": self.vectors.name if self.vectors else None,
             "init": self.config.get("init"),
             "device": self.hardware.device_name,

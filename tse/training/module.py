@@ -13,7 +13,6 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from tse.arrays import Ints
-from tse.errors import InputError
 from tse.inference.predictor import Answers, Predictor
 from tse.inference.scoring import metrics, prediction_table
 from tse.models.layers.spans import SpanPrior
@@ -57,12 +56,9 @@ class SentimentModule(LightningModule):
         return with_adversary(self.network, plain, self.adversarial, scale)
 
     def on_train_start(self) -> None:
-        if not self.cuda_graphs or self.device.type != "cuda":
-            return
-        if self.trainer.world_size > 1 or self.trainer.precision == "16-mixed":
-            raise InputError("trainer.cuda_graphs needs a single GPU, in bf16 or fp32.")
-        weights = [weight for weight in self.parameters() if weight.requires_grad]
-        self._training_loss = GraphedLoss(self.loss, weights)
+        if self.cuda_graphs:
+            weights = [weight for weight in self.parameters() if weight.requires_grad]
+            self._training_loss = GraphedLoss(self.loss, weights)
 
     def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.

@@ -20,6 +20,7 @@ from tse.training.callbacks import History, Pace
 from tse.training.checkpoints import BestCheckpoint, LastCheckpoint, WholeCheckpointIO
 from tse.training.datamodule import TweetDataModule
 from tse.training.earlier import open_earlier_network, provenance
+from tse.training.graphs import uses_graphs
 from tse.training.hardware import Hardware
 from tse.training.learner import Outcome
 from tse.training.module import SentimentModule
@@ -45,6 +46,7 @@ class NetworkLearner:
         for name, least in (("batch_size", 1), ("lr", 0), ("epochs", 0), ("weight_decay", 0)):
             if not isinstance(value := config["optimizer"][name], int | float) or value < least:
                 raise InputError(f"optimizer.{name} must be a number of at least {least}.")
+        self.cuda_graphs = uses_graphs(config["trainer"], hardware)
         smoothing = config["loss"]["span_smoothing"]
         if not isinstance(smoothing, int | float) or not 0 <= smoothing <= 1:
             raise InputError("loss.span_smoothing must be a number from 0 to 1.")
@@ -115,7 +117,7 @@ class NetworkLearner:
             warmup=config["optimizer"]["warmup"],
             label_weight=config["loss"]["label_weight"],
             adversarial=config["loss"]["adversarial"],
-            cuda_graphs=config["trainer"]["cuda_graphs"],
+            cuda_graphs=self.cuda_graphs,
         )
         return module, data
 

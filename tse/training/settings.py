@@ -10,14 +10,12 @@ import yaml
 
 from tse.errors import InputError
 from tse.files import expanded, written_whole
+from tse.run_config import CONFIG_FILE, read_config
 
-_FILE = "config.yaml"
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
-# Keys that older runs lack, with the value that those runs had in effect.
-_ADDED_SINCE_FIRST_RELEASE = (("loss", "span_smoothing", 0), ("trainer", "cuda_graphs", False))
 _PATH_KEYS = ("dir", "train", "test", "folds")
-_WRITTEN = (_FILE, "model", "checkpoints", "metrics.json", "predictions.csv", "history.json")
+_WRITTEN = (CONFIG_FILE, "model", "checkpoints", "metrics.json", "predictions.csv", "history.json")
 # Overrides that would only clutter a run's name.
 _UNNAMED = ("run.", "logger", "callbacks.", "trainer.gpus", "trainer.enable_", "sweep", "teacher.")
 
@@ -45,11 +43,11 @@ def for_resumed_run(
 ) -> dict[str, Any]:
     """The run's own settings. Nothing in its file is resolved or instantiated."""
     try:
-        saved = dict(yaml.safe_load((folder / _FILE).read_bytes()))
-    except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
-        raise InputError(f"resume={folder} is not a run: it has no readable {_FILE}.") from error
-    for section, name, value in _ADDED_SINCE_FIRST_RELEASE:
-        saved.get(section, {}).setdefault(name, value)
+        saved = read_config(folder)
+    except (OSError, AttributeError, TypeError, ValueError, yaml.YAMLError) as error:
+        raise InputError(
+            f"resume={folder} is not a run: it has no readable {CONFIG_FILE}."
+        ) from error
     for key, _ in map(_split, overrides):
         section, _, name = key.partition(".")
         if section in _RESUMABLE and name:
@@ -62,7 +60,7 @@ def for_resumed_run(
 
 
 def check_unused(folder: Path) -> None:
-    if (folder / _FILE).exists():
+    if (folder / CONFIG_FILE).exists():
         raise InputError(f"{folder} already holds a run. Choose another, or use resume={folder}.")
     if taken := [name for name in _WRITTEN if (folder / name).exists()]:
         raise InputError(f"A run would replace {folder / taken[0]}. Choose another hydra.run.dir.")
@@ -85,7 +83,7 @@ def save(config: dict[str, Any], folder: Path, split: str) -> None:
     if teacher := saved.get("teacher"):
         teacher["models"] = list(map(_absolute, _listed(teacher["models"])))
         teacher["tweets"], saved["init"] = _absolute(teacher["tweets"]), _absolute(saved["init"])
-    with written_whole(folder / _FILE) as draft:
+    with written_whole(folder / CONFIG_FILE) as draft:
         draft.write_text(yaml.safe_dump(saved, sort_keys=False))
 
 

@@ -57,7 +57,8 @@ class LabelledTweets:
 
 def _near_misses(fit: Floats) -> Floats:
     """A distribution over the spans that overlap the label most, as the metric rewards them too."""
-    worst_kept = np.sort(fit.reshape(len(fit), -1))[:, -_NEAR_MISSES:][:, :1, None]
+    ranked = np.sort(fit.reshape(len(fit), -1))
+    worst_kept = ranked[:, -min(_NEAR_MISSES, ranked.shape[1]), None, None]
     return _shares(fit.clip(_LEAST_FIT) ** _SHARPNESS * ((fit >= worst_kept) & np.isfinite(fit)))
 
 
