@@ -7,7 +7,8 @@ init: ???  # a roberta_span run
 teacher:
   models: ???
   tweets: ???
-  limit: 40960
+  limit: 65536
 optimizer:
-  lr: 5e-5
+  lr: 6e-5
+  warmup: 0.1
   epochs: 1
