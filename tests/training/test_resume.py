@@ -72,7 +72,9 @@ def test_a_stopped_run_ends_with_the_same_weights(
     train(f"resume={moved}", "callbacks.checkpoint_seconds=999")
     torch.testing.assert_close(weights(moved), weights(uninterrupted), rtol=0, atol=0)
     assert len(json.loads((moved / "history.json").read_text())) == 2
-    assert len({path.name[-12:] for path in (moved / "wandb").glob("offline-run-*")}) == 1
+    # W&B names a folder offline-run-TIME-ID, and adds -1 if two start within a second.
+    stretches = (moved / "wandb").glob("offline-run-*")
+    assert len({path.name.split("-")[3] for path in stretches}) == 1
 
 
 def test_resuming_at_an_epochs_end_keeps_the_order(train, uninterrupted, tmp_path, monkeypatch):
