@@ -6,6 +6,7 @@ through counts as a different word from the whole chunk.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,8 +86,11 @@ class Layout:
 
     def surplus_before(self, offsets: Ints) -> Ints:
         """How many spaces before each offset [B, K] lead the tweet or follow another space."""
-        surplus: Ints = np.cumsum(self.is_space & np.roll(self.is_space, 1))
-        return surplus[self.origins + offsets - 1] - surplus[self.origins - 1]
+        return self._surplus[self.origins + offsets - 1] - self._surplus[self.origins - 1]
+
+    @cached_property
+    def _surplus(self) -> Ints:
+        return np.cumsum(self.is_space & np.roll(self.is_space, 1))
 
     def spans(self, starts: Ints, ends: Ints) -> Spans:
         """Character ranges [B, K] as spans, without the whitespace at their sides."""
