@@ -121,4 +121,4 @@ def test_nor_is_anything_else_in_its_folder(train, tmp_path):
 
 def test_the_default_crf_learns_the_competition(train, kaggle_folder):
     folder = train("model.vectors=null", "model.hidden_size=48", f"data.dir={kaggle_folder}")
-    assert metrics_of(folder)["val/jaccard"] > 0.64  # the whole tweet scores 0.59
+    assert metrics_of(folder)["val/jaccard"] > 0.67  # the whole tweet scores 0.59
