@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import prediction
-from tse.data.corpus import SAMPLE
+from tse.datasets import SAMPLE
 from tse.inference.workers import available_cores
 
 TRAINING = ("bilstm_crf", "roberta_span")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from torch import nn
 
 from benchmarks.task import Task, Timing
-from tse.training.console import quieten
+from tse.training.tracking.console import quieten
 from tse.training.trainer import make_trainer
 
 

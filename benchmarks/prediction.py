@@ -20,8 +20,8 @@ from typing import Any
 
 import psutil
 
-from tse.data.columns import TEXT_COLUMNS, find_column
-from tse.data.tables import read_table
+from tse.tables.columns import TEXT_COLUMNS, find_column
+from tse.tables.frames import read_table
 
 _TSE = [sys.executable, "-m", "tse"]
 _PREDICTORS = [sys.executable, "-m", "benchmarks.predictors"]

@@ -9,11 +9,11 @@ import torch
 from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
-from tse.data.corpus import Corpus, load_corpus
-from tse.data.vectors import WordVectors
+from tse.inputs.vectors import WordVectors
 from tse.models.base import network_type
 from tse.train import CONF
-from tse.training.hardware import Hardware, mixed_precision_type
+from tse.training.data.corpus import Corpus, load_corpus
+from tse.training.devices.hardware import Hardware, mixed_precision_type
 from tse.training.network_learner import NetworkLearner
 
 

@@ -28,7 +28,7 @@ def read_csv(path):
 
 
 def sample():
-    return read_csv(ROOT / "tse" / "data" / "sample.csv")
+    return read_csv(ROOT / "tse" / "datasets" / "sample.csv")
 
 
 def displaced_sample():

@@ -21,7 +21,7 @@ def expanded(path: Path) -> Path:
 
 
 @contextmanager
-def written_whole(target: Path) -> Iterator[Path]:
+def atomic_write(target: Path) -> Iterator[Path]:
     """Yield a path to fill, as a file or a folder, which becomes `target` if the block succeeds."""
     target = expanded(target)
     if target.exists() and not (target.is_file() or target.is_dir()):  # such as /dev/stdout

@@ -54,9 +54,9 @@ def _run(
     config: dict[str, Any], overrides: list[str], folder: Path, sweep: str | None
 ) -> dict[str, Any]:
     # Here, so that --help and a mistyped key don't wait for torch.
-    from tse.training.console import quieten
-    from tse.training.hardware import global_rank
+    from tse.training.devices.hardware import global_rank
     from tse.training.job import Job
+    from tse.training.tracking.console import quieten
 
     quieten()
     if resume := config.pop("resume"):

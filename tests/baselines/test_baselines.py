@@ -5,9 +5,9 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 import tse
 from tests.helpers import metrics_of, sample, write_obvious
 from tse.baselines.features import BagFeaturiser
-from tse.data.corpus import load_corpus
-from tse.data.vectors import WordVectors
+from tse.inputs.vectors import WordVectors
 from tse.text.words import Tweet
+from tse.training.data.corpus import load_corpus
 
 TWEETS = [Tweet.cut(text) for text in sample().text]
 PAIRS = [

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from tests.helpers import SMALL, displaced_sample, metrics_of, read_csv, run
-from tse.reports.ranking import Ranking
-from tse.reports.runs import find_runs, varied_settings
+from tse.runs.ranking import Ranking
+from tse.runs.run import find_runs, varied_settings
 
 
 @pytest.fixture(scope="module")

@@ -10,15 +10,15 @@ from omegaconf import OmegaConf
 
 import tse
 from tests.helpers import sample, tiny_backbone
-from tse.data.corpus import load_corpus
-from tse.data.vectors import WordVectors
 from tse.export.quantising import quantise
 from tse.export.tracing import trace
 from tse.inference.predictor import Answers, Predictor
+from tse.inputs.vectors import WordVectors
 from tse.text.words import Tweet
 from tse.train import CONF
-from tse.training.graphs import padded
-from tse.training.hardware import Hardware
+from tse.training.data.corpus import load_corpus
+from tse.training.devices.graphs import padded
+from tse.training.devices.hardware import Hardware
 from tse.training.network_learner import NetworkLearner
 
 NETWORKS = [path.stem for path in (CONF / "model").iterdir() if "/recipe" in path.read_text()]

@@ -7,12 +7,12 @@ import pytest
 import yaml
 
 from tse.cli import main
-from tse.data.corpus import SAMPLE
-from tse.data.examples import Columns, read_examples
-from tse.data.tables import write_table
+from tse.datasets import SAMPLE
 from tse.inference.card import ModelCard
 from tse.inference.predictor import Answers
 from tse.inference.scoring import metrics, prediction_table
+from tse.tables.examples import Columns, read_examples
+from tse.tables.frames import write_table
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tse.data.corpus import SAMPLE
+from tse.datasets import SAMPLE
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 if not CHROMIUM:

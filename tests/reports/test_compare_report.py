@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tse.cli import main
-from tse.reports.ranking import Ranking
-from tse.reports.runs import find_runs
+from tse.runs.ranking import Ranking
+from tse.runs.run import find_runs
 
 SVM = {"name": "svm"}
 

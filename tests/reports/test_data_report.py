@@ -8,7 +8,7 @@ from PIL import Image
 
 from tests.reports.pages import shown
 from tse.cli import main
-from tse.data.corpus import SAMPLE
+from tse.datasets import SAMPLE
 from tse.reports.clouds import lay_out, read_mask, speech_bubble
 from tse.reports.marks import mark_spans
 from tse.reports.vocabulary import count_words, telling_words

@@ -3,10 +3,10 @@ import pytest
 
 from tests.reports.pages import shown
 from tse.cli import main
-from tse.reports.intervals import Share
 from tse.reports.periods import Timeline
 from tse.reports.phrases import Phrases
 from tse.reports.polarity import Scale
+from tse.runs.intervals import Share
 
 LOST, LOVELY = ("they lost my bag again", "lost my bag"), ("a lovely crew", "lovely")
 COLUMNS = ["text", "span", "label", "brand", "when"]

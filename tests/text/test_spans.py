@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tse.kaggle.shift import as_labelled
 from tse.text.align import label_fit, labels_are_shifted, locate
 from tse.text.decode import as_chosen, decode
 from tse.text.jaccard import jaccard
-from tse.text.shift import as_labelled
 from tse.text.spans import Layout
 from tse.text.words import Tweet
 

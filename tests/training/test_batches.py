@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tse.training.batches import BucketedBatches
+from tse.training.data.batches import BucketedBatches
 
 LENGTHS = np.random.default_rng(0).integers(1, 10, 1001)
 

@@ -10,7 +10,7 @@ import tse
 from tests.helpers import SMALL, metrics_of, sample
 from tse import cli
 from tse.training.checkpoints import LastCheckpoint, Stopped
-from tse.training.graphs import GraphedLoss
+from tse.training.devices.graphs import GraphedLoss
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 

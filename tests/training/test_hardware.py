@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from tse.errors import InputError
-from tse.training.graphs import uses_graphs
-from tse.training.hardware import Hardware
+from tse.training.devices.graphs import uses_graphs
+from tse.training.devices.hardware import Hardware
 from tse.training.trainer import make_trainer
 
 

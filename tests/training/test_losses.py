@@ -6,8 +6,8 @@ import torch
 from torch import nn
 
 from tse.text.jaccard import jaccard
+from tse.training.data.training_set import LabelledTweets
 from tse.training.losses import with_adversary
-from tse.training.targets import LabelledTweets
 
 
 class Toy(nn.Module):

@@ -6,9 +6,9 @@ import pytest
 import tse
 from tests.helpers import SMALL, write_obvious
 from tse import cli
-from tse.data.corpus import load_corpus
-from tse.training.targets import LabelledTweets
-from tse.training.teacher import TaughtTweets
+from tse.training.data.corpus import load_corpus
+from tse.training.data.training_set import LabelledTweets
+from tse.training.distil.teacher import TaughtTweets
 
 
 def test_targets_mix_the_label_with_the_ensembles_probabilities(crf_run, roberta_run, tmp_path):

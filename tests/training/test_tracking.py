@@ -8,7 +8,7 @@ from wandb_workspaces.reports.v2 import LinePlot
 
 from tests.helpers import SMALL, metrics_of, run, sample
 from tse.commands.dashboard import workspace
-from tse.training.wandb_run import highlighted
+from tse.training.tracking.wandb_run import highlighted
 
 
 def offline_run(folder):

@@ -14,8 +14,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from tse.arrays import Floats, Ints, Ragged
-from tse.data.vectors import WordVectors
 from tse.errors import InputError
+from tse.inputs.vectors import WordVectors
 from tse.inputs.words import WordFeaturiser
 from tse.text.normalise import normalise
 from tse.text.words import Tweet

@@ -12,7 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from tse.arrays import Floats
 from tse.baselines.features import BagFeaturiser
-from tse.files import written_whole
+from tse.files import atomic_write
 from tse.inference.card import ModelCard
 from tse.text.labels import NEUTRAL
 
@@ -79,7 +79,7 @@ class BaselineModel:
         return by_label
 
     def save(self, folder: Path) -> None:
-        with written_whole(folder) as draft:
+        with atomic_write(folder) as draft:
             draft.mkdir()
             self.card.save(draft)
             self.featuriser.save(draft)

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from tse.data.tables import write_table
 from tse.errors import InputError
-from tse.reports.intervals import Interval, bootstrap
-from tse.reports.runs import Run, by_recipe, find_runs, row_scores, scoring_warnings
+from tse.runs.intervals import Interval, bootstrap
+from tse.runs.run import Run, by_recipe, find_runs, row_scores, scoring_warnings
+from tse.tables.frames import write_table
 
 
 def run(*, paths: list[Path], target: Path | None, as_json: bool) -> None:

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from tse.data.corpus import SAMPLE
-from tse.data.tables import read_table
+from tse.datasets import SAMPLE
 from tse.errors import InputError
 from tse.export.quantising import quantise
 from tse.export.tracing import trace
 from tse.inference.predictor import Model, Predictor
 from tse.inference.scoring import metrics, predictions_for
+from tse.kaggle.shift import SHIFT_RULES
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
-from tse.reports.runs import Run
-from tse.text.shift import SHIFT_RULES
+from tse.runs.run import Run
+from tse.tables.frames import read_table
 
 _ALLOWED_LOSS = {"jaccard": 0.002, "accuracy": 0.003}
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import regex
 
 from tse.commands.tweet_file import Answered, Entry, TweetFile, announce
-from tse.data.columns import folded
-from tse.data.formats import output_form, write_rows
-from tse.data.formats.lines import PIPE
-from tse.data.formats.table import Cells, Column, Table, as_text
 from tse.errors import InputError
 from tse.inference.predictor import Prediction, Predictor
 from tse.inference.workers import collect_garbage_rarely
 from tse.loading import load
+from tse.tables.columns import folded
+from tse.tables.formats import output_form, write_rows
+from tse.tables.formats.lines import PIPE
+from tse.tables.formats.table import Cells, Column, Table, as_text
 
 _ADDED = (
     Column("label"),

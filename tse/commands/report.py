@@ -9,26 +9,26 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from tse.data.columns import TEXT_COLUMNS, find_column
-from tse.data.examples import Columns, read_rows
-from tse.data.tables import read_table
 from tse.errors import InputError
-from tse.files import written_whole
+from tse.files import atomic_write
 from tse.loading import load
 from tse.reports.clouds import read_mask, speech_bubble
 from tse.reports.compare_report import compare_report
 from tse.reports.data_report import data_report
 from tse.reports.groups import read_groups
 from tse.reports.headline import headline
-from tse.reports.intervals import Interval
 from tse.reports.opinions import check_label_count, read_opinions
 from tse.reports.page import decimal, duration
 from tse.reports.periods import read_times
-from tse.reports.ranking import Ranking
 from tse.reports.run_report import run_report
-from tse.reports.runs import find_runs
 from tse.reports.trends import Trends
 from tse.reports.trends_report import trends_report
+from tse.runs.intervals import Interval
+from tse.runs.ranking import Ranking
+from tse.runs.run import find_runs
+from tse.tables.columns import TEXT_COLUMNS, find_column
+from tse.tables.examples import Columns, read_rows
+from tse.tables.frames import read_table
 
 
 def run(*, kind: str, target: Path, **options: Any) -> None:
@@ -39,7 +39,7 @@ def run(*, kind: str, target: Path, **options: Any) -> None:
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"Can't write {target}: -o needs a file name that ends in .html.")
     page = _PAGES[kind](**options)
-    with written_whole(target) as draft:
+    with atomic_write(target) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
     print(f"Wrote {target}.")
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from tse.commands.tweet_file import TweetFile, announce
-from tse.data.columns import ID_COLUMNS, LABEL_COLUMNS
-from tse.data.formats import created, output_form
-from tse.data.formats.table import as_text
 from tse.errors import InputError
 from tse.loading import load
+from tse.tables.columns import ID_COLUMNS, LABEL_COLUMNS
+from tse.tables.formats import created, output_form
+from tse.tables.formats.table import as_text
 
 
 def run(

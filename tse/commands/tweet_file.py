@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tse.arrays import Ints
-from tse.data.columns import TEXT_COLUMNS, find_column
-from tse.data.formats import open_table
-from tse.data.formats.lines import PIPE, source_name
-from tse.data.formats.table import Cells, Table, as_text
 from tse.errors import InputError
 from tse.files import expanded
 from tse.inference.predictor import Answers, Predictor, Question
 from tse.inference.reading import in_parts
+from tse.tables.columns import TEXT_COLUMNS, find_column
+from tse.tables.formats import open_table
+from tse.tables.formats.lines import PIPE, source_name
+from tse.tables.formats.table import Cells, Table, as_text
 from tse.text.labels import clean_label, label_numbers
 from tse.text.words import check_length
 

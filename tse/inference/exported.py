@@ -6,7 +6,7 @@ from typing import Self
 import onnxruntime
 
 from tse.arrays import Floats, Ints
-from tse.files import written_whole
+from tse.files import atomic_write
 from tse.inference.card import ModelCard
 from tse.inputs.base import Featuriser
 from tse.inputs.words import WordFeaturiser
@@ -33,7 +33,7 @@ class ExportedModel:
         return outputs[0], outputs[1] if self.card.finds_spans else None
 
     def save(self, folder: Path) -> None:
-        with written_whole(folder) as draft:
+        with atomic_write(folder) as draft:
             draft.mkdir()
             self.card.save(draft)
             self.featuriser.save(draft)

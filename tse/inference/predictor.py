@@ -14,9 +14,9 @@ from tse.inference.card import ModelCard
 from tse.inference.reading import Reading, in_parts
 from tse.inference.workers import Map, available_cores, in_processes, may_start_processes, threads
 from tse.inputs.base import Featuriser, batches_by_length
+from tse.kaggle.shift import as_labelled
 from tse.text.decode import decode
 from tse.text.labels import NEUTRAL, label_numbers
-from tse.text.shift import as_labelled
 from tse.text.words import check_length
 
 Logits = tuple[Floats, Floats | None]

@@ -10,9 +10,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from tse.data.vectors import WordVectors
 from tse.errors import InputError
 from tse.inputs.base import Featuriser
+from tse.inputs.vectors import WordVectors
 from tse.inputs.words import WordFeaturiser
 from tse.models.layers.embedding import WordEmbedding
 from tse.text.words import Tweet

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
 from tse.arrays import Floats, Ints
-from tse.files import written_whole
+from tse.files import atomic_write
 from tse.inference.card import ModelCard
 from tse.inputs.base import Featuriser
 from tse.models.base import Network, network_type
@@ -35,7 +35,7 @@ class TorchModel:
         return labels.float().cpu().numpy(), spans.cpu().numpy() if self.card.finds_spans else None
 
     def save(self, folder: Path) -> None:
-        with written_whole(folder) as draft:
+        with atomic_write(folder) as draft:
             draft.mkdir()
             self.card.save(draft)
             self.featuriser.save(draft)

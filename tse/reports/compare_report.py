@@ -6,8 +6,8 @@ from typing import Any
 
 from tse.reports.charts import Axis, Chart, Point, Series
 from tse.reports.page import render
-from tse.reports.ranking import Ranking, Recipe
-from tse.reports.runs import overrides, spelt, varied_settings
+from tse.runs.ranking import Ranking, Recipe
+from tse.runs.run import overrides, spelt, varied_settings
 
 _MOST_LINES = 6
 _LOG_RATIO = 50  # settings that span this factor get a logarithmic axis

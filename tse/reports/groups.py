@@ -8,8 +8,8 @@ from unicodedata import normalize
 import pandas as pd
 import regex
 
-from tse.data.columns import find_column, optional_column
 from tse.errors import InputError
+from tse.tables.columns import find_column, optional_column
 from tse.text.words import split_words
 
 _HASHTAG = regex.compile(r"#\w*\p{L}\w*")  # "#1" is a rank

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tse.reports.intervals import Share
 from tse.reports.phrases import Reason
 from tse.reports.trends import Group, Peak, Trends
+from tse.runs.intervals import Share
 
 _PHRASES = 5
 

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Ints
-from tse.data.corpus import looks_shifted
-from tse.inputs.base import batches_by_length
-from tse.text.align import label_fit, locate
-from tse.text.words import WINDOW_WORDS, Tweet
+from tse.kaggle.repair import looks_shifted, repaired
+from tse.text.align import locate
+from tse.text.words import Tweet
 
 _TWEETS_AT_ONCE = 8192
 _COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
@@ -15,8 +14,7 @@ _COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
 
 def are_displaced(rows: pd.DataFrame) -> bool:
     """Whether spans are shifted as the competition's are, judged by those in their tweets."""
-    in_tweet = [span.strip() in text for span, text in rows[["selected_text", "text"]].to_numpy()]
-    return looks_shifted(rows.loc[in_tweet])
+    return looks_shifted(rows.text, rows.selected_text)
 
 
 def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
@@ -33,7 +31,7 @@ def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
 
 def _marks(rows: pd.DataFrame, shifted: bool) -> Ints:
     marks = np.zeros((len(rows), len(_COLUMNS)), np.int64)
-    displaced: dict[int, Tweet] = {}
+    places = []
     for row, (text, span) in enumerate(zip(rows.text, rows.selected_text, strict=True)):
         if not (span := span.strip()):
             continue
@@ -43,21 +41,10 @@ def _marks(rows: pd.DataFrame, shifted: bool) -> Ints:
         elif found := locate(tweet := Tweet.cut(text), span):
             cuts_word = found[0] not in tweet.starts or found[1] not in tweet.ends
             marks[row] = (*found, *found, cuts_word)
-            if shifted and len(tweet) <= WINDOW_WORDS:  # the competition has no long posts
-                displaced[row] = tweet
-    places = list(displaced)
-    marks[places, 2:4] = _repaired(list(displaced.values()), marks[places, :2])
+            places.append(row)
+    if shifted:
+        marks[places, 2:4] = repaired(list(rows.text.iloc[places]), marks[places, :2])
     return marks
-
-
-def _repaired(tweets: list[Tweet], written: Ints) -> Ints:
-    repaired = written.copy()
-    for batch in batches_by_length(np.array([len(tweet) for tweet in tweets])):
-        fit = label_fit([tweets[row] for row in batch], written[batch], shifted=True)
-        firsts, lasts = np.divmod(fit.reshape(len(batch), -1).argmax(1), fit.shape[2])
-        for row, first, last in zip(batch, firsts, lasts, strict=True):
-            repaired[row] = tweets[row].starts[first], tweets[row].ends[last]
-    return repaired
 
 
 def word_counts(texts: "pd.Series[str]") -> "pd.Series[int]":

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Ints
-from tse.data.columns import LABEL_COLUMNS, SPAN_COLUMNS, optional_column
-from tse.data.corpus import MAX_LABELS
-from tse.data.examples import Columns, some_rows
 from tse.errors import InputError
 from tse.inference.predictor import Predictor
 from tse.reports.marks import are_displaced, mark_spans
 from tse.reports.polarity import Scale, polarity
-from tse.text.labels import clean_label
+from tse.tables.columns import LABEL_COLUMNS, SPAN_COLUMNS, optional_column
+from tse.tables.examples import Columns, some_rows
+from tse.text.labels import MAX_LABELS, clean_label
 from tse.text.words import check_length
 
 _PREDICTED = ("label", "confidence", "span", "start", "end")

@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from tse.data.columns import find_column
-from tse.data.dates import Dates, read_dates
 from tse.errors import InputError
 from tse.reports.charts import Axis
+from tse.tables.columns import find_column
+from tse.tables.dates import Dates, read_dates
 
 _MOST_PERIODS, _MOST_TICKS = 40, 5
 

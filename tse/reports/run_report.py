@@ -12,10 +12,10 @@ from tse.inference.card import ModelCard, model_folder
 from tse.inference.scoring import confusion
 from tse.reports.causes import Cause, find_causes
 from tse.reports.charts import Axis, Chart, Point, Series
-from tse.reports.intervals import bootstrap
 from tse.reports.marks import mark_spans, word_counts
 from tse.reports.page import label_colours, render
-from tse.reports.runs import Run, row_scores, spelt
+from tse.runs.intervals import bootstrap
+from tse.runs.run import Run, row_scores, spelt
 
 _POOR_SPAN = 0.5
 _LENGTHS = {"0–5": 5, "6–10": 10, "11–15": 15, "16–20": 20, "21–25": 25, "over 25": math.inf}

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tse.data.examples import some_rows
 from tse.reports.groups import Groups
-from tse.reports.intervals import Share
 from tse.reports.opinions import Opinions
 from tse.reports.periods import DAY, Timeline, Times, Unit
 from tse.reports.phrases import Phrases, Reason
+from tse.runs.intervals import Share
+from tse.tables.examples import some_rows
 
 _MOST_GROUPS, _MOST_SIDES = 20, 5
 _REASONS, _OTHER_REASONS, _PEAK_REASONS = 8, 4, 5

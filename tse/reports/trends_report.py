@@ -6,10 +6,10 @@ import pandas as pd
 
 from tse.reports.charts import Axis, Chart, Point, Series
 from tse.reports.headline import Finding
-from tse.reports.intervals import Share
 from tse.reports.page import label_colours, render
 from tse.reports.periods import Timeline
 from tse.reports.trends import Trends
+from tse.runs.intervals import Share
 
 _MOST_LINES = 6  # as many as there are colours and markers
 _FEW_TWEETS = 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tse.arrays import Floats, Ints
-from tse.text.shift import displaced_words
+from tse.kaggle.shift import displaced_words
 from tse.text.spans import Layout, Spans
 from tse.text.words import Tweet
 

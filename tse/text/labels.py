@@ -9,6 +9,7 @@ from tse.arrays import Ints
 from tse.errors import InputError
 
 NEUTRAL = "neutral"
+MAX_LABELS = 50
 
 
 def clean_label(label: object) -> str:

@@ -9,15 +9,15 @@ from pytorch_lightning.loggers import Logger
 from tse.baselines.classifiers import CLASSIFIERS
 from tse.baselines.features import BagFeaturiser, train_word2vec
 from tse.baselines.model import BaselineModel
-from tse.data.corpus import Corpus
-from tse.data.vectors import WordVectors
 from tse.errors import InputError, Unworkable
 from tse.inference.card import ModelCard
 from tse.inference.predictor import Predictor
 from tse.inference.scoring import predictions_for
+from tse.inputs.vectors import WordVectors
 from tse.text.labels import label_numbers
 from tse.text.words import Tweet
-from tse.training.earlier import provenance
+from tse.training.data.corpus import Corpus
+from tse.training.leakage import provenance
 from tse.training.learner import Outcome
 
 _STRONGEST_WORDS = 25

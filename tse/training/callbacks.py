@@ -9,10 +9,10 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import TQDMProgressBar
 from torch import Tensor
 
-from tse.training.datamodule import TrainingBatch
+from tse.training.data.datamodule import TrainingBatch
 
 
-class Pace(Callback):
+class Throughput(Callback):
     """Logs the learning rate and tweets per second, and adds up training time across resumes."""
 
     def __init__(self) -> None:

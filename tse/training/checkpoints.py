@@ -12,18 +12,18 @@ from pytorch_lightning.callbacks import Checkpoint, ModelCheckpoint
 from pytorch_lightning.plugins import TorchCheckpointIO
 
 from tse.errors import InputError
-from tse.files import discard_drafts, written_whole
+from tse.files import atomic_write, discard_drafts
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-class WholeCheckpointIO(TorchCheckpointIO):
+class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning's own writes through the system's temp folder, which is not atomic."""
 
     def save_checkpoint(
         self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
     ) -> None:
-        with written_whole(Path(path)) as draft, draft.open("wb") as file:
+        with atomic_write(Path(path)) as draft, draft.open("wb") as file:
             try:
                 torch.save(checkpoint, file)
             except RuntimeError as error:  # torch hides a full disk behind an error of its own

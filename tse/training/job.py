@@ -8,18 +8,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tse.data.corpus import SAMPLE, Corpus, load_corpus
-from tse.data.tables import write_table
-from tse.data.vectors import VectorsUnavailable, WordVectors, load_vectors
-from tse.files import expanded, written_whole
+from tse.datasets import SAMPLE
+from tse.files import atomic_write, expanded
 from tse.inference.scoring import metrics, unknown_words
+from tse.inputs.vectors import VectorsUnavailable, WordVectors, load_vectors
+from tse.kaggle.shift import SHIFT_RULES
 from tse.models.base import network_type
-from tse.text.shift import SHIFT_RULES
-from tse.training.console import quieten
-from tse.training.hardware import Hardware, global_rank, local_ranks
+from tse.tables.frames import write_table
+from tse.training.data.corpus import Corpus, load_corpus
+from tse.training.devices.hardware import Hardware, global_rank, local_ranks
 from tse.training.learner import Learner, Outcome
 from tse.training.network_learner import NetworkLearner
-from tse.training.tracking import log_results, sync_command, tracked
+from tse.training.tracking.console import quieten
+from tse.training.tracking.loggers import log_results, sync_command, tracked
 
 DEFAULT_VECTORS = "glove.6B.50d"
 _NO_GLOVE = "embeddings learned from scratch (no GloVe)"
@@ -103,7 +104,7 @@ class Job:
     def _load_vectors(self) -> WordVectors | None:
         source = self.config["model"].get("vectors")
         if source and expanded(Path(str(source))).is_dir():
-            from tse.training.encoder_vectors import encoder_vectors
+            from tse.training.distil.encoder_vectors import encoder_vectors
 
             unlabelled = self.config.get("teacher", {}).get("tweets")
             return encoder_vectors(str(source), self.corpus, unlabelled, self.hardware.accelerator)
@@ -150,7 +151,7 @@ class Job:
         write_table(table, self.folder / "predictions.csv")
         # metrics.json comes last, so that it marks a finished run.
         for name, content in (outcome.json_files | {"metrics.json": results}).items():
-            with written_whole(self.folder / name) as draft:
+            with atomic_write(self.folder / name) as draft:
                 draft.write_text(json.dumps(content, indent=2) + "\n")
 
     def _summarise(self, results: dict[str, Any], sync: str | None) -> None:

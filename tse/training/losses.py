@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from tse.models.base import Network
-from tse.training.datamodule import TrainingBatch
+from tse.training.data.datamodule import TrainingBatch
 
 
 def cross_entropy(network: Network, batch: TrainingBatch, label_weight: float) -> Tensor:

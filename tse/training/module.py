@@ -17,8 +17,8 @@ from tse.inference.predictor import Answers, Predictor
 from tse.inference.scoring import metrics, prediction_table
 from tse.models.layers.spans import SpanPrior
 from tse.models.runtime import TorchModel
-from tse.training.datamodule import Chunk, TrainingBatch
-from tse.training.graphs import GraphedLoss
+from tse.training.data.datamodule import Chunk, TrainingBatch
+from tse.training.devices.graphs import GraphedLoss
 from tse.training.losses import cross_entropy, with_adversary
 
 

@@ -10,23 +10,23 @@ import torch
 from pytorch_lightning.callbacks import EarlyStopping
 from pytorch_lightning.loggers import Logger
 
-from tse.data.corpus import Corpus
-from tse.data.vectors import WordVectors
 from tse.errors import InputError
 from tse.inference.card import ModelCard, model_folder
+from tse.inputs.vectors import WordVectors
 from tse.models.base import network_type
 from tse.models.runtime import TorchModel
-from tse.training.callbacks import History, Pace
-from tse.training.checkpoints import BestCheckpoint, LastCheckpoint, WholeCheckpointIO
-from tse.training.datamodule import TweetDataModule
-from tse.training.earlier import open_earlier_network, provenance
-from tse.training.graphs import uses_graphs
-from tse.training.hardware import Hardware
+from tse.training.callbacks import History, Throughput
+from tse.training.checkpoints import AtomicCheckpointIO, BestCheckpoint, LastCheckpoint
+from tse.training.data.corpus import Corpus
+from tse.training.data.datamodule import TweetDataModule
+from tse.training.data.training_set import LabelledTweets, TrainingSet
+from tse.training.devices.graphs import uses_graphs
+from tse.training.devices.hardware import Hardware
+from tse.training.distil.teacher import TaughtTweets
+from tse.training.leakage import open_earlier_network, provenance
 from tse.training.learner import Outcome
 from tse.training.module import SentimentModule
 from tse.training.settings import earlier_models
-from tse.training.targets import LabelledTweets, Lessons
-from tse.training.teacher import TaughtTweets
 from tse.training.trainer import make_trainer
 
 _MOST_EPOCHS = 30
@@ -53,7 +53,7 @@ class NetworkLearner:
         labelled = LabelledTweets(
             corpus.train, corpus.labels, shifted=corpus.shifted, smoothing=smoothing
         )
-        self.lessons: Lessons = labelled
+        self.lessons: TrainingSet = labelled
         if config["teacher"]["models"]:
             self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
         elif config["teacher"]["tweets"] and not earlier_models(config):
@@ -125,7 +125,7 @@ class NetworkLearner:
         """Train, from the folder's last checkpoint if it has one, and keep the best weights."""
         config, corpus = self.config, self.corpus
         module, data = self.lightning_parts()
-        monitor, pace, history = self.monitor, Pace(), History()
+        monitor, pace, history = self.monitor, Throughput(), History()
         best = BestCheckpoint(folder / "checkpoints" / "best.ckpt", monitor)
         last = LastCheckpoint(
             best.path.with_stem("last"), config["callbacks"]["checkpoint_seconds"]
@@ -146,7 +146,7 @@ class NetworkLearner:
         trainer.fit(module, data, ckpt_path=last.path if last.path.exists() else None)
         train_seconds = pace.seconds
         if best.path.exists():
-            module.load_state_dict(WholeCheckpointIO().load_checkpoint(best.path)["state_dict"])
+            module.load_state_dict(AtomicCheckpointIO().load_checkpoint(best.path)["state_dict"])
 
         def predictions(examples: pd.DataFrame) -> pd.DataFrame:
             trainer.test(module, data.chunks(examples), verbose=False)

@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from tse.errors import InputError
-from tse.files import expanded, written_whole
-from tse.run_config import CONFIG_FILE, read_config
+from tse.files import atomic_write, expanded
+from tse.runs.config import CONFIG_FILE, read_config
 
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
@@ -83,7 +83,7 @@ def save(config: dict[str, Any], folder: Path, split: str) -> None:
     if teacher := saved.get("teacher"):
         teacher["models"] = list(map(_absolute, _listed(teacher["models"])))
         teacher["tweets"], saved["init"] = _absolute(teacher["tweets"]), _absolute(saved["init"])
-    with written_whole(folder / CONFIG_FILE) as draft:
+    with atomic_write(folder / CONFIG_FILE) as draft:
         draft.write_text(yaml.safe_dump(saved, sort_keys=False))
 
 

@@ -11,8 +11,8 @@ from pytorch_lightning.strategies import DDPStrategy
 
 from tse.errors import InputError
 from tse.training.callbacks import ProgressBar
-from tse.training.checkpoints import WholeCheckpointIO
-from tse.training.hardware import Hardware
+from tse.training.checkpoints import AtomicCheckpointIO
+from tse.training.devices.hardware import Hardware
 
 _OUR_KEYS = ("gpus", "cuda_graphs")
 
@@ -27,7 +27,7 @@ def make_trainer(
     if options["strategy"] in ("auto", "ddp") and hardware.devices * options["num_nodes"] > 1:
         # The buffers are constant word vectors, which would otherwise be sent at every step.
         options["strategy"] = DDPStrategy(forward_sync_buffers=False)
-    plugins: list[Any] = [WholeCheckpointIO()]
+    plugins: list[Any] = [AtomicCheckpointIO()]
     if SLURMEnvironment.detect():
         ranks = hardware.devices * options["num_nodes"]
         if SLURMEnvironment().world_size() != ranks:

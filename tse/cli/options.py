@@ -1,0 +1,42 @@
+"""Options that several commands share, each as a parent parser."""
+
+from argparse import ArgumentParser, _SubParsersAction
+from typing import TypeAlias
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+
+def command(
+    commands: Commands, name: str, summary: str, *parents: ArgumentParser
+) -> ArgumentParser:
+    """Add a command, which calls `run` in the module of its name under `tse.commands`."""
+    return commands.add_parser(name, help=summary, description=summary, parents=parents)
+
+
+def models() -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument(
+        "-m",
+        "--model",
+        dest="models",
+        metavar="MODEL",
+        action="append",
+        default=[],
+        help="a run or an export; repeat it for an ensemble (default: the bundled model)",
+    )
+    parser.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
+    return parser
+
+
+def files() -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument(
+        "--encoding", help="of input files (default: UTF-8, UTF-16 or Windows-1252)"
+    )
+    return parser
+
+
+def as_json() -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+    return parser

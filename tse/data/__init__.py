@@ -1,1 +1,0 @@
-"""Tables, labelled tweets, splits and word vectors."""

@@ -1,0 +1,1 @@
+"""The competition's quirks: its download, its shifted labels and its submissions."""

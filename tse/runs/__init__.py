@@ -1,0 +1,1 @@
+"""Finished runs: reading them back, pooling their folds and ranking them."""

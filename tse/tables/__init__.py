@@ -1,0 +1,1 @@
+"""Users' files: their formats, columns and dates."""

@@ -1,0 +1,1 @@
+"""Labelled posts, from files to batches."""

@@ -1,0 +1,1 @@
+"""CPUs, GPUs and the processes that drive them."""

@@ -1,0 +1,1 @@
+"""What a job reports while it runs, to the terminal and to loggers."""
