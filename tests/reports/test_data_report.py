@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 
 from tests.reports.pages import shown
+from tse.analysis.spans import locate_spans
+from tse.analysis.vocabulary import count_words, telling_words
 from tse.cli import main
 from tse.datasets import SAMPLE
-from tse.reports.clouds import lay_out, read_mask, speech_bubble
-from tse.reports.marks import mark_spans
-from tse.reports.vocabulary import count_words, telling_words
+from tse.reports.data.clouds import lay_out, read_mask, speech_bubble
 
 FLAWED = """text,selected_text,sentiment
 what a day,day,positive
@@ -96,7 +96,7 @@ def test_inputs_are_never_overwritten(source):
 def test_displaced_spans_are_repaired_only_if_asked(text, label, repaired):
     rows = pd.DataFrame({"text": [text], "selected_text": [label]})
     for shifted, expected in ((True, repaired), (False, label)):
-        (mark,) = mark_spans(rows, shifted=shifted).itertuples()
+        (mark,) = locate_spans(rows, shifted=shifted).itertuples()
         assert rows.text[0][mark.start : mark.end] == expected
         assert mark.cuts_word
 

@@ -3,8 +3,8 @@ import math
 import pandas as pd
 import pytest
 
-from tse.reports.causes import find_causes
-from tse.reports.charts import Axis
+from tse.analysis.causes import find_causes
+from tse.reports.shared.charts import Axis
 
 
 def test_sections_follow_what_the_run_saved(report, write_run):

@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from tests.reports.pages import shown
+from tse.analysis.periods import Timeline
+from tse.analysis.phrases import Phrases
+from tse.analysis.polarity import Scale
 from tse.cli import main
-from tse.reports.periods import Timeline
-from tse.reports.phrases import Phrases
-from tse.reports.polarity import Scale
 from tse.runs.intervals import Share
 
 LOST, LOVELY = ("they lost my bag again", "lost my bag"), ("a lovely crew", "lovely")

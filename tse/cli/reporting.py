@@ -44,6 +44,7 @@ def add_commands(commands: Commands) -> None:
         options.models(),
         options.files(),
     )
+    trends.set_defaults(command="trends")
     trends.add_argument("source", type=Path, metavar="FILE")
     trends.add_argument("--time", metavar="COLUMN", help="when each tweet was written")
     trends.add_argument("--by", metavar="COLUMN", help="a column to split by, or hashtag")

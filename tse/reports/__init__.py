@@ -1,1 +1,1 @@
-"""Comparisons and reports, made from what runs have saved."""
+"""Self-contained HTML pages, a folder each, and the parts that they share."""

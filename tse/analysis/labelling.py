@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tse.analysis.polarity import Scale, polarity
+from tse.analysis.spans import are_shifted, locate_spans
 from tse.arrays import Ints
 from tse.errors import InputError
 from tse.inference.predictor import Predictor
-from tse.reports.marks import are_displaced, mark_spans
-from tse.reports.polarity import Scale, polarity
 from tse.tables.columns import LABEL_COLUMNS, SPAN_COLUMNS, optional_column
 from tse.tables.examples import Columns, some_rows
 from tse.text.labels import MAX_LABELS, clean_label
@@ -20,21 +20,21 @@ from tse.text.words import check_length
 _PREDICTED = ("label", "confidence", "span", "start", "end")
 
 
-class Opinions(NamedTuple):
+class LabelledPosts(NamedTuple):
     rows: pd.DataFrame  # `text`, `label`, and the span's `start` and `end`, indexed by line
     scale: Scale
     origin: str  # where labels and spans came from
     warnings: list[str]
 
 
-def read_opinions(
+def label_posts(
     table: pd.DataFrame,
     text: str,
     columns: Columns,
     source: Path,
     load: Callable[[], Predictor],
     model: str,
-) -> Opinions:
+) -> LabelledPosts:
     """The rows that have a label. `load` is called only if the file lacks something."""
     for line, tweet in table[text].items():
         check_length(tweet, source, line)
@@ -73,7 +73,7 @@ def read_opinions(
 
     reasoned = rows[rows.label.isin([each for side in scale.sides.values() for each in side])]
     if label and span:
-        rows.loc[reasoned.index, ["start", "end"]] = _marked(reasoned.text, table[span])
+        rows.loc[reasoned.index, ["start", "end"]] = _located(reasoned.text, table[span])
         origin += f" Reasons are from its column “{span.strip()}”."
         if len(lacking := reasoned.index[rows.end[reasoned.index] == 0]):
             warnings.append(f"The span is blank or not in the tweet in {some_rows(lacking)}.")
@@ -91,7 +91,7 @@ def read_opinions(
     else:
         rows[["start", "end"]] = answers.spans[kept]
         origin = origin.replace("Labels", "Labels and reasons", 1)
-    return Opinions(rows, scale, origin, warnings)
+    return LabelledPosts(rows, scale, origin, warnings)
 
 
 def check_label_count(labels: "pd.Series[str]", source: Path) -> None:
@@ -125,9 +125,9 @@ def _answer_columns(
     return label, find(spans, columns.span, "span"), is_predicted
 
 
-def _marked(texts: "pd.Series[str]", spans: "pd.Series[str]") -> Ints:
+def _located(texts: "pd.Series[str]", spans: "pd.Series[str]") -> Ints:
     rows = pd.DataFrame({"text": texts, "selected_text": spans[texts.index]})
-    return mark_spans(rows, shifted=are_displaced(rows))[["start", "end"]].to_numpy()
+    return locate_spans(rows, shifted=are_shifted(rows))[["start", "end"]].to_numpy()
 
 
 def _known(label: str, predictor: Predictor) -> str | None:

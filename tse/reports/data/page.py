@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tse.analysis.spans import are_shifted, locate_spans, word_counts
+from tse.analysis.vocabulary import count_words, telling_words
 from tse.arrays import Bools
 from tse.inference.scoring import pieces
-from tse.reports.charts import Axis, round_step
-from tse.reports.clouds import PlacedWord, lay_out, outline
-from tse.reports.marks import are_displaced, mark_spans, word_counts
-from tse.reports.page import label_colours, render
-from tse.reports.vocabulary import count_words, telling_words
+from tse.reports.data.clouds import PlacedWord, lay_out, outline
+from tse.reports.shared.charts import Axis, round_step
+from tse.reports.shared.render import label_colours, render
 
 _EVERYTHING = "all tweets"  # the one group of a file with no labels
 _CLOUD_WORDS, _LISTED_WORDS, _EXAMPLES, _BINS = 150, 10, 8, 40
@@ -49,14 +49,14 @@ def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
         selected_text=rows.selected_text if has_spans else "",
         words=word_counts(rows.text),
     )
-    shifted = has_spans and are_displaced(rows)
-    rows = rows.join(mark_spans(rows, shifted=shifted))
+    shifted = has_spans and are_shifted(rows)
+    rows = rows.join(locate_spans(rows, shifted=shifted))
 
     labelled = rows[rows.sentiment != ""]
     balance = labelled.sentiment.value_counts()
     labels = list(balance.index)
     return render(
-        "data.html",
+        "data/page.html",
         name=name,
         size=len(rows),
         median_words=rows.words.median(),

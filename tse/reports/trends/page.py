@@ -1,24 +1,25 @@
 """The page on how people feel, over time and by group, and why."""
 
+import math
 from collections.abc import Mapping
 
 import pandas as pd
 
-from tse.reports.charts import Axis, Chart, Point, Series
-from tse.reports.headline import Finding
-from tse.reports.page import label_colours, render
-from tse.reports.periods import Timeline
-from tse.reports.trends import Trends
+from tse.analysis.periods import Timeline
+from tse.analysis.trends import Trends
+from tse.reports.shared.charts import Axis, Chart, Point, Series
+from tse.reports.shared.render import label_colours, render
+from tse.reports.trends.headline import Finding
 from tse.runs.intervals import Share
 
 _MOST_LINES = 6  # as many as there are colours and markers
-_FEW_TWEETS = 10
+_FEW_TWEETS, _MOST_TICKS = 10, 5
 
 
 def trends_report(name: str, trends: Trends, findings: list[Finding]) -> str:
     colours = label_colours(trends.scale.labels)
     return render(
-        "trends.html",
+        "trends/page.html",
         name=name,
         trends=trends,
         findings=findings,
@@ -29,6 +30,7 @@ def trends_report(name: str, trends: Trends, findings: list[Finding]) -> str:
 
 def _over_time(trends: Trends, timeline: Timeline, colours: dict[str, int]) -> dict[str, object]:
     scale, names = trends.scale, timeline.names
+    axis = _time_axis(timeline)
     dated = trends.rows[trends.rows.period >= 0]
     counts = pd.crosstab(dated.period, dated.label).reindex(
         index=range(len(names)), columns=scale.labels, fill_value=0
@@ -53,16 +55,21 @@ def _over_time(trends: Trends, timeline: Timeline, colours: dict[str, int]) -> d
         "first": dated.time.min(),
         "last": dated.time.max(),
         "least": least,
+        "axis": axis,
         "counts": counts.to_dict("records"),
         "volume": Axis.linear("Tweets", [0, max(sizes.max(), 5)]),
-        "chart": Chart.fitted(timeline.axis, "Share of tweets", lines, percent=True),
+        "chart": Chart.fitted(axis, "Share of tweets", lines, percent=True),
         "charts": {
-            each.name: Chart(
-                timeline.axis, shared, [line(each.name, each.by_period, scale.followed[0])]
-            )
+            each.name: Chart(axis, shared, [line(each.name, each.by_period, scale.followed[0])])
             for each in trends.groups
         },
     }
+
+
+def _time_axis(timeline: Timeline) -> Axis:
+    step = math.ceil(len(timeline.periods) / _MOST_TICKS)
+    ticks: dict[float, str] = dict(list(enumerate(timeline.names))[::step])
+    return Axis(timeline.unit.name.capitalize(), ticks, -0.5, len(timeline.periods) - 0.5)
 
 
 def _point(period: int, share: Share, name: str) -> Point:

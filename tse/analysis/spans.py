@@ -12,12 +12,12 @@ _TWEETS_AT_ONCE = 8192
 _COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
 
 
-def are_displaced(rows: pd.DataFrame) -> bool:
+def are_shifted(rows: pd.DataFrame) -> bool:
     """Whether spans are shifted as the competition's are, judged by those in their tweets."""
     return looks_shifted(rows.text, rows.selected_text)
 
 
-def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
+def locate_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
     """The ranges of `selected_text`, where `start` and `end` undo the shift if there is one.
 
     A span that is empty, or isn't in its tweet, lies from 0 to 0.
@@ -25,26 +25,26 @@ def mark_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
     parts = [
         rows[first : first + _TWEETS_AT_ONCE] for first in range(0, len(rows), _TWEETS_AT_ONCE)
     ]
-    marks = np.concatenate([_marks(part, shifted) for part in parts])
-    return pd.DataFrame(marks, rows.index, _COLUMNS).astype({"cuts_word": bool})
+    ranges = np.concatenate([_ranges(part, shifted) for part in parts])
+    return pd.DataFrame(ranges, rows.index, _COLUMNS).astype({"cuts_word": bool})
 
 
-def _marks(rows: pd.DataFrame, shifted: bool) -> Ints:
-    marks = np.zeros((len(rows), len(_COLUMNS)), np.int64)
+def _ranges(rows: pd.DataFrame, shifted: bool) -> Ints:
+    ranges = np.zeros((len(rows), len(_COLUMNS)), np.int64)
     places = []
     for row, (text, span) in enumerate(zip(rows.text, rows.selected_text, strict=True)):
         if not (span := span.strip()):
             continue
         if span == text.strip():  # as many are, which saves cutting them into words
             start = text.index(span)
-            marks[row, :4] = (start, start + len(span)) * 2
+            ranges[row, :4] = (start, start + len(span)) * 2
         elif found := locate(tweet := Tweet.cut(text), span):
             cuts_word = found[0] not in tweet.starts or found[1] not in tweet.ends
-            marks[row] = (*found, *found, cuts_word)
+            ranges[row] = (*found, *found, cuts_word)
             places.append(row)
     if shifted:
-        marks[places, 2:4] = repaired(list(rows.text.iloc[places]), marks[places, :2])
-    return marks
+        ranges[places, 2:4] = repaired(list(rows.text.iloc[places]), ranges[places, :2])
+    return ranges
 
 
 def word_counts(texts: "pd.Series[str]") -> "pd.Series[int]":

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from tse.reports.vocabulary import as_counted, is_content, is_negation
+from tse.analysis.vocabulary import as_counted, is_content, is_negation
 from tse.text.words import split_words
 
 _LONGEST, _CANDIDATES, _EXAMPLES = 4, 150, 2

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tse.analysis.vocabulary import is_negation
 from tse.arrays import Bools
-from tse.reports.vocabulary import is_negation
 from tse.text.labels import NEUTRAL
 from tse.text.normalise import normalise, spellings
 from tse.text.words import split_words

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from tse.analysis.causes import Cause, find_causes
+from tse.analysis.spans import locate_spans, word_counts
 from tse.errors import InputError
 from tse.inference.card import ModelCard, model_folder
 from tse.inference.scoring import confusion
-from tse.reports.causes import Cause, find_causes
-from tse.reports.charts import Axis, Chart, Point, Series
-from tse.reports.marks import mark_spans, word_counts
-from tse.reports.page import label_colours, render
+from tse.reports.shared.charts import Axis, Chart, Point, Series
+from tse.reports.shared.render import label_colours, render
 from tse.runs.intervals import bootstrap
 from tse.runs.run import Run, row_scores, spelt
 
@@ -50,7 +50,7 @@ def run_report(run: Run) -> str:
     lengths = pd.cut(word_counts(table.text), [-1, *_LENGTHS.values()], labels=list(_LENGTHS))
     calibration, calibration_error = _calibration(table[table.label != ""])
     return render(
-        "run.html",
+        "run/page.html",
         run=run,
         settings={key: spelt(value) for key, value in run.config.items()},
         source=Path(run.metrics["data"]).name,
@@ -118,10 +118,10 @@ def _browser_rows(table: pd.DataFrame, causes: list[Cause], card: ModelCard) -> 
         "causes": np.sum([each.rows * (1 << bit) for bit, each in enumerate(causes)], axis=0),
     }
     if card.finds_spans:
-        marks = mark_spans(table, shifted=card.shifted)
+        ranges = locate_spans(table, shifted=card.shifted)
         columns |= {
-            "trueStart": marks.start,
-            "trueEnd": marks.end,
+            "trueStart": ranges.start,
+            "trueEnd": ranges.end,
             "start": table.start,
             "end": table.end,
             "jaccard": table.jaccard.round(3).replace({np.nan: None}),

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tse.reports.phrases import Reason
-from tse.reports.trends import Group, Peak, Trends
+from tse.analysis.phrases import Reason
+from tse.analysis.trends import Group, Peak, Trends
 from tse.runs.intervals import Share
 
 _PHRASES = 5

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tse.reports.groups import Groups
-from tse.reports.opinions import Opinions
-from tse.reports.periods import DAY, Timeline, Times, Unit
-from tse.reports.phrases import Phrases, Reason
+from tse.analysis.groups import Groups
+from tse.analysis.labelling import LabelledPosts
+from tse.analysis.periods import DAY, Timeline, Times, Unit
+from tse.analysis.phrases import Phrases, Reason
 from tse.runs.intervals import Share
 from tse.tables.examples import some_rows
 
@@ -45,10 +45,10 @@ class Trends:
     So three tweets out of three don't outrank nine hundred out of a thousand.
     """
 
-    def __init__(self, opinions: Opinions, times: Times | None, groups: Groups | None) -> None:
-        self.scale = opinions.scale
-        self.notes, self.warnings = [opinions.origin], list(opinions.warnings)
-        self.rows = opinions.rows.assign(followed=opinions.rows.label.isin(self.scale.followed))
+    def __init__(self, posts: LabelledPosts, times: Times | None, groups: Groups | None) -> None:
+        self.scale = posts.scale
+        self.notes, self.warnings = [posts.origin], list(posts.warnings)
+        self.rows = posts.rows.assign(followed=posts.rows.label.isin(self.scale.followed))
         self.timeline = self._date_rows(times) if times else None
         self._phrases = Phrases(self.rows)
         self.everyone = self._group("All tweets", self.rows)

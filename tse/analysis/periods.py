@@ -1,6 +1,5 @@
 """Cutting a stretch of time into few enough hours, days, weeks, months or years to chart."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -8,11 +7,10 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from tse.errors import InputError
-from tse.reports.charts import Axis
 from tse.tables.columns import find_column
 from tse.tables.dates import Dates, read_dates
 
-_MOST_PERIODS, _MOST_TICKS = 40, 5
+_MOST_PERIODS = 40
 
 
 class Times(NamedTuple):
@@ -79,9 +77,3 @@ class Timeline:
     @property
     def names(self) -> list[str]:
         return [self.unit.say(period, short=True) for period in self.periods]
-
-    @property
-    def axis(self) -> Axis:
-        step = math.ceil(len(self.periods) / _MOST_TICKS)
-        ticks: dict[float, str] = dict(list(enumerate(self.names))[::step])
-        return Axis(self.unit.name.capitalize(), ticks, -0.5, len(self.periods) - 0.5)

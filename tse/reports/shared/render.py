@@ -7,7 +7,7 @@ from xml.sax.saxutils import unescape
 
 import jinja2
 
-from tse.reports.polarity import NEGATIVE, POSITIVE, polarity
+from tse.analysis.polarity import NEGATIVE, POSITIVE, polarity
 from tse.text.labels import NEUTRAL
 
 # Numbers of the stylesheet's colours, none of which is red or green.
@@ -18,7 +18,7 @@ _ABSENT = "–"
 
 def render(template: str, **context: object) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("tse.reports"),
+        loader=jinja2.PackageLoader("tse.reports", ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tse.reports.charts import Axis, Chart, Point, Series
-from tse.reports.page import render
+from tse.reports.shared.charts import Axis, Chart, Point, Series
+from tse.reports.shared.render import render
 from tse.runs.ranking import Ranking, Recipe
 from tse.runs.run import overrides, spelt, varied_settings
 
@@ -17,7 +17,7 @@ def compare_report(ranking: Ranking, warnings: Sequence[str]) -> str:
     kinds = _grouped(ranking.recipes, lambda each: each.runs[0].kind)
     intervals = [ranking.score(each) for each in ranking.recipes]
     return render(
-        "compare.html",
+        "compare/page.html",
         ranking=ranking,
         warnings=warnings,
         axis=Axis.linear("", (end for each in intervals for end in each)),

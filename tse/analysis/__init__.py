@@ -1,0 +1,1 @@
+"""Numbers on labelled posts: shares, trends, topics and spikes. Nothing here writes HTML."""

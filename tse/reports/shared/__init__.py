@@ -1,0 +1,1 @@
+"""What every page is made of: the layout, styles, charts and scripts."""
