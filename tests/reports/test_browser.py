@@ -45,7 +45,7 @@ def errors(visit, report, write_run, sample):
     rows.iloc[:4] = pd.DataFrame(
         [
             ("a", MARKUP, "negative", "<script>", 0, 9),
-            ("b", "😀😀 one two three four", "positive", "one two", 7, 16),
+            ("b", "😀😀 one two three four &amp; five", "positive", "one two", 7, 16),
             ("c", "home now      truly glad today", "positive", "ruly", 20, 24),
             ("d", "", "neutral", "", 0, 0),
         ]
@@ -60,7 +60,7 @@ def test_search_finds_a_tweet_whose_script_stays_text(errors):
     assert errors.title() == "bilstm_crf · tse"
 
     errors.get_by_label("Search").fill("nothing says this")
-    expect(errors.get_by_role("status")).to_have_text("No tweets match")
+    expect(errors.get_by_role("status")).to_have_text("No posts match")
 
 
 def test_spans_are_drawn_where_they_lie(errors):
@@ -85,6 +85,15 @@ def test_filters_and_pages(errors):
 
     errors.get_by_role("link", name="Unknown words").click()
     expect(status).to_have_text("1–20 of 25")
+
+
+def test_a_post_is_readable_and_filters_outlive_a_reload(errors):
+    errors.get_by_label("Search").fill("four & five")
+    errors.get_by_label("Show").select_option("all")
+    errors.reload()
+    expect(errors.locator(".tweet")).to_have_text(["😀😀 one two three four & five"])
+    expect(errors.locator(".about")).to_contain_text("ID b")
+    expect(errors.get_by_label("Show")).to_have_value("all")
 
 
 def test_the_other_reports_fit_a_phone(visit, report, write_run):
