@@ -43,6 +43,17 @@ def displaced_sample():
     return table
 
 
+def span_tables(candidates, width):
+    """Spans [B, L, K] as tables [B, L, W, W]."""
+    import numpy as np
+
+    tables = np.zeros((*candidates.firsts.shape[:2], width, width))
+    for place in np.ndindex(candidates.firsts.shape):
+        first, last, weight = (each[place] for each in candidates)
+        tables[*place[:2], first, last] += weight
+    return tables
+
+
 def tiny_backbone(folder, kind="roberta", size=32):
     """A random two-layer encoder, with a tokenizer of its family learned from the sample."""
     import torch

@@ -1,13 +1,14 @@
 """Array types, and rows of unequal length.
 
-Axes throughout the package: B tweets in a batch, W words, V distinct words, T subword tokens,
-L labels, K candidate spans, D features.
+Axes throughout the package: B posts in a batch, W words, V distinct words, T tokens, H label
+heads, L labels, K candidate spans, D features.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, Self
+from itertools import chain, count
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,14 +16,35 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+Item = TypeVar("Item")
 
 
 def softmax(logits: Floats) -> Floats:
     """Probabilities over everything but the first axis."""
     axes = tuple(range(1, logits.ndim))
-    weights: Floats = np.exp(logits - logits.max(axes, keepdims=True))
+    weights: Floats = logits - logits.max(axes, keepdims=True)
+    np.exp(weights, out=weights)
     weights /= weights.sum(axes, keepdims=True)
     return weights
+
+
+def lengths_of(items: Sequence[Any]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def factorise(strings: Sequence[str]) -> tuple[Ints, list[str]]:
+    """Each string's place among the distinct ones, and those in order of appearance."""
+    places: dict[str, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, strings), np.int64, len(strings)), list(places)
+
+
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
+    """The numbers from each of `firsts`, as many as its length, laid end to end."""
+    return np.arange(lengths.sum()) + np.repeat(firsts - lengths.cumsum() + lengths, lengths)
 
 
 @dataclass(frozen=True)
@@ -40,7 +62,20 @@ class Ragged:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
-        return cls.split(np.fromiter(chain.from_iterable(rows), np.int64), list(map(len, rows)))
+        return cls.split(np.fromiter(chain.from_iterable(rows), np.int64), lengths_of(rows))
+
+    def with_values(self, values: Ints) -> Self:
+        """Other values in the same rows."""
+        return type(self)(values, self.offsets, self.lengths)
+
+    def rows_of(self, items: list[Item]) -> Iterator[list[Item]]:
+        """A list with an item for each value, cut into these rows."""
+        rows = map(slice, self.offsets.tolist(), (self.offsets + self.lengths).tolist())
+        return map(items.__getitem__, rows)
+
+    def sums(self) -> Ints:
+        running = np.concatenate([[0], self.values.cumsum()])
+        return running[self.offsets + self.lengths] - running[self.offsets]  # type: ignore[no-any-return]
 
     def padded(self, rows: Ints | slice = slice(None), fill: int = 0) -> Ints:
         lengths = self.lengths[rows, None]

@@ -22,6 +22,9 @@ from tse.training import settings
 # A wheel has the configuration inside the package, and a checkout has it alongside.
 _PACKAGE = Path(__file__).resolve().parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+OmegaConf.register_new_resolver(
+    "datasets", lambda name: str(_PACKAGE / "datasets" / name), replace=True
+)
 
 
 @hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")

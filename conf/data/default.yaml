@@ -8,6 +8,14 @@ span_column: null  # null: selected_text or span, if there is one
 id_column: null  # null: textID, id or tweet_id, else the line number
 encoding: null  # null: UTF-8, UTF-16 or Windows-1252
 
+# Labelled files that each get a label head, as {name, path, weight, balance}. The first is the
+# one that is validated on, and without a path it is the file above.
+sources: []
+default_head: null  # a source's name, or weights for several. null: the first
+exclude: []  # files whose posts must reach neither training nor a teacher
+root: null  # a folder that other settings may refer to, as ${data.root}
+language: null  # en: the model gives no label to posts in other languages
+
 folds: null  # a textID,fold file. null: stratified folds
 fold: 0  # the one to validate on
 n_folds: 5

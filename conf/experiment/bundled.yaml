@@ -1,11 +1,33 @@
 # @package _global_
 # The bundled model, before its export. Its card has the whole recipe.
 defaults:
-  - override /model: compact
+  - override /data: general
+  - override /model: conv_span
 
+data:
+  language: en
+  sources:
+    - {name: kaggle, weight: 3}
+    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 1.5, balance: true}
+    - {name: written, path: "${datasets:written/*.csv}", weight: 5}
+    - {name: dynasent, path: "${data.root}/general/dynasent.csv"}
 model:
-  vectors: ???  # a roberta_span run
+  vectors: ???  # an experiment=general run
 teacher:
   models: ???
-  tweets: ???
-  limit: 81920
+  tweets:
+    - ${data.root}/unlabelled.txt
+    - ${data.root}/general/unlabelled.txt
+    - ${data.root}/general/semeval-topics.csv
+    - ${data.root}/general/goemotions.csv
+    - ${data.root}/general/cebab.csv
+    - ${data.root}/general/snippets.csv
+    - ${data.root}/general/opinions-train.jsonl
+  augment: 1_500_000
+  share: 0.7
+optimizer:
+  batch_size: 1024
+  lr: 6e-3
+  epochs: 8
+callbacks:
+  keep: last

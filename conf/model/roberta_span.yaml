@@ -6,6 +6,7 @@ defaults:
 model:
   name: roberta_span
   backbone: deepset/roberta-base-squad2  # any hub encoder or folder with a fast tokenizer
+  spell_out: false  # split hashtags, describe emoji, and read no names for groups of people
   head_size: 128
   dropout: 0.1
   frozen_share: 0.25  # of the encoder's layers, from the bottom

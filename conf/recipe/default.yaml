@@ -18,6 +18,7 @@ init: null  # a saved model to start from, whose architecture replaces model.*
 
 teacher:
   models: []  # runs whose mean probabilities are learned from; repeat one to weigh it more
-  tweets: null  # a file of unlabelled tweets, one a line
+  tweets: null  # a file of unlabelled posts, or a list of files
   limit: null  # how many of them to use
+  augment: 0  # how many more posts to make by splicing and altering all those
   share: 0.5  # of a labelled row's target that comes from the teachers

@@ -6,10 +6,10 @@ import tse
 from tests.helpers import metrics_of, sample, write_obvious
 from tse.baselines.features import BagFeaturiser
 from tse.inputs.vectors import WordVectors
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 from tse.training.data.corpus import load_corpus
 
-TWEETS = [Tweet.cut(text) for text in sample().text]
+TWEETS = Posts.cut(sample().text)
 PAIRS = [
     ("naive_bayes", "onehot"),
     ("logistic_regression", "glove"),
@@ -32,7 +32,7 @@ def test_term_features_equal_scikit_learns(weighting, peer):
 
 
 def test_stemming_joins_forms_of_a_word():
-    tweets = [Tweet.cut("Loved loving loves")]
+    tweets = Posts.cut(["Loved loving loves"])
     assert BagFeaturiser.fit(tweets, None, weighting="counts", stem=True).terms == ["love"]
 
 

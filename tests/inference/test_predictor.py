@@ -5,26 +5,30 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from sklearn.metrics import f1_score
 
 import tse
 from tests.helpers import run, sample, write_obvious
 from tse.errors import InputError
-from tse.inference.scoring import metrics
+from tse.inference.answers import Skip, skip_counts
+from tse.runs.scoring import metrics
+from tse.text.posts import Posts
 
 TEXTS = ["I love this so much", "", "worst day ever, I hate it 😭"]
 
 
 def test_an_ensemble_averages_across_tokenizers(crf_run, roberta_run):
     def distributions(*runs):
-        predictor = tse.load(*runs)
-        logits = predictor.logits(predictor.read(TEXTS).batch(np.arange(2)))
-        return predictor.distributions(logits, np.array([2, 0]))
+        ensemble = tse.load(*runs).ensemble
+        [(_, logits)] = ensemble.run(Posts.cut(TEXTS[2:]))
+        spans = ensemble.span_probabilities(logits, np.array([2]))
+        return ensemble.label_probabilities(logits), spans
 
     members = zip(distributions(crf_run), distributions(roberta_run), strict=True)
     for mixed, (one, other) in zip(distributions(crf_run, roberta_run), members, strict=True):
         np.testing.assert_allclose(mixed, (one + other) / 2, atol=1e-6)
-        np.testing.assert_allclose(mixed.reshape(2, -1).sum(1), 1, atol=1e-5)
+        np.testing.assert_allclose(mixed.sum(), 1, atol=1e-5)
 
 
 def test_a_text_without_words_keeps_its_place(crf_run):
@@ -67,11 +71,43 @@ def test_a_foreign_card_is_refused(crf_run, tmp_path, change, message):
         tse.load(tmp_path)
 
 
-def test_truncated_weights_are_named(crf_run, tmp_path):
-    weights = shutil.copytree(crf_run / "model", tmp_path / "model") / "weights.safetensors"
-    weights.write_bytes(weights.read_bytes()[:-100])
-    with pytest.raises(InputError, match="Can't load the model in"):
+@pytest.mark.parametrize("name", ["weights.safetensors", "vocabulary.json"])
+def test_a_file_that_has_changed_is_named(crf_run, tmp_path, name):
+    file = shutil.copytree(crf_run / "model", tmp_path / "model") / name
+    content = file.read_bytes()
+    file.write_bytes(b'["other"]' if name.endswith("json") else content[:-100] + bytes(100))
+    with pytest.raises(InputError, match=f"{name} is damaged"):
         tse.load(tmp_path)
+
+
+def test_a_digest_follows_the_models_files(crf_run, roberta_run, tmp_path):
+    copy = shutil.copytree(crf_run / "model", tmp_path / "model")
+    assert tse.load(copy).digest == tse.load(crf_run).digest != tse.load(roberta_run).digest
+
+
+def test_one_core_holds_for_torch(crf_run):
+    predictor, seen, usual = tse.load(crf_run, cores=1), [], torch.get_num_threads()
+    predictor.models[0].network.register_forward_hook(
+        lambda *_: seen.append(torch.get_num_threads())
+    )
+    torch.set_num_threads(2)
+    predictor.predict("so good")
+    assert (seen, torch.get_num_threads()) == ([1], 2)
+    torch.set_num_threads(usual)
+
+
+def test_placeholders_get_no_label(crf_run):
+    texts = [
+        "[deleted]",
+        "[removed] [removed]",
+        "Not Available",
+        "not available",
+        "I [deleted] it",
+        "",
+    ]
+    skipped = tse.load(crf_run).answer(texts).skipped
+    assert skip_counts(skipped) == {"with no text": 1, "deleted or unavailable": 3}
+    assert skipped[3:5].tolist() == [Skip.NONE] * 2
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -81,11 +117,10 @@ def test_macro_f1_equals_scikit_learns(seed):
     assert scores["macro_f1"] == pytest.approx(f1_score(true, predicted, average="macro"))
 
 
-@pytest.mark.parametrize("cores", [1, 2])
-@pytest.mark.parametrize("part_size", [5, 25], ids=["processes", "threads"])
-def test_a_result_depends_on_neither_neighbours_nor_cores(monkeypatch, cores, part_size):
-    monkeypatch.setattr("tse.inference.reading._ITEMS_AT_ONCE", part_size)
-    predictor, texts = tse.load(cores=cores), [*sample().text[:60], ""]
+@pytest.mark.parametrize("cores", [1, 2, 3], ids=["alone", "threads", "processes"])
+def test_a_result_depends_on_neither_neighbours_nor_cores(monkeypatch, cores):
+    monkeypatch.setattr("tse.inference.predictor.BATCH_TEXTS", 2)
+    predictor, texts = tse.load(cores=cores), [*sample().text[:90], ""]
     for text, found in zip(texts, predictor.predict(texts), strict=True):
         alone = predictor.predict(text)[0]
         assert (found.label, found.start, found.end) == (alone.label, alone.start, alone.end)
@@ -93,9 +128,9 @@ def test_a_result_depends_on_neither_neighbours_nor_cores(monkeypatch, cores, pa
 
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
-    script = "import tse\nprint(len(tse.load(cores=2).predict(['hi'] * 40_000)))"
+    script = "import tse\nprint(len(tse.load(cores=3).predict(['hi'] * 140_000)))"
     (tmp_path / "script.py").write_text(script)
-    assert run([sys.executable, tmp_path / "script.py"]) == "40000\n"
+    assert run([sys.executable, tmp_path / "script.py"]) == "140000\n"
 
 
 @pytest.mark.parametrize("texts", [None, b"hi", [b"hi"], pd.DataFrame({"text": ["hi"]})])

@@ -12,9 +12,10 @@ import tse
 from tests.helpers import sample, tiny_backbone
 from tse.export.quantising import quantise
 from tse.export.tracing import trace
-from tse.inference.predictor import Answers, Predictor
+from tse.inference.answers import Answers
+from tse.inference.predictor import Predictor
 from tse.inputs.vectors import WordVectors
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 from tse.train import CONF
 from tse.training.data.corpus import load_corpus
 from tse.training.devices.graphs import padded
@@ -51,26 +52,29 @@ def test_overfits_a_batch(setup):
         optimizer.zero_grad()
         setup.module.loss(setup.batch).backward()
         optimizer.step()
-    labels, spans = setup.network.eval()(**setup.batch.inputs)
-    assert labels.argmax(1).tolist() == setup.batch.explained.tolist()
+    batch = setup.batch
+    labels, spans, _ = setup.network.eval()(**batch.inputs)
+    true = batch.labels[:, 0].argmax(1)
+    assert labels.argmax(1).tolist() == true.tolist()
     if setup.network.finds_spans:
-        chosen = spans[ROWS, setup.batch.explained].flatten(1).argmax(1)
-        assert chosen.tolist() == setup.batch.spans.flatten(1).argmax(1).tolist()
+        heaviest = ROWS, true, batch.span_weights[ROWS, true].argmax(1)
+        wanted = batch.firsts[heaviest].long() * spans.shape[3] + batch.lasts[heaviest]
+        assert spans[ROWS, true].flatten(1).argmax(1).tolist() == wanted.tolist()
 
 
 def test_gradients_reach_every_trainable_weight(setup):
     setup.module.loss(setup.batch).backward()
     for name, weight in setup.network.named_parameters():
-        assert not weight.requires_grad or weight.grad.any(), name
+        assert not weight.requires_grad or not weight.numel() or weight.grad.any(), name
 
 
 def test_a_padded_batch_equals_its_rows_one_by_one(setup):
     setup.network.eval()
-    tweets = [Tweet.cut(text) for text in TEXTS]
+    tweets = Posts.cut(TEXTS)
     inputs = setup.model.featuriser(tweets)
-    labels, spans = setup.model.logits(inputs.batch(np.arange(len(tweets))))
+    labels, spans, _ = setup.model.logits(inputs.batch(np.arange(len(tweets))))
     for row, tweet in enumerate(tweets):
-        own_labels, own_spans = setup.model.logits(inputs.batch(np.array([row])))
+        own_labels, own_spans, _ = setup.model.logits(inputs.batch(np.array([row])))
         np.testing.assert_allclose(labels[row], own_labels[0], atol=1e-5)
         if spans is not None:
             size = len(tweet)
@@ -81,7 +85,7 @@ def test_a_padded_batch_equals_its_rows_one_by_one(setup):
 def test_padding_for_cuda_graphs_keeps_the_loss(setup):
     setup.network.eval()
     larger = padded(setup.batch)
-    assert larger.spans.shape[1] > setup.batch.spans.shape[1]
+    assert any(larger.inputs[name].shape != each.shape for name, each in setup.batch.inputs.items())
     torch.testing.assert_close(setup.module.loss(larger), setup.module.loss(setup.batch))
 
 
@@ -128,7 +132,7 @@ def test_an_export_agrees_at_other_lengths_and_batch_sizes(setup):
     setup.network.eval()
     exported = trace(setup.model)
     for texts in (["no"], TEXTS, [*TEXTS, "so very long " * 40] * 3):
-        batch = exported.featuriser(list(map(Tweet.cut, texts))).batch(np.arange(len(texts)))
+        batch = exported.featuriser(Posts.cut(texts)).batch(np.arange(len(texts)))
         for ours, theirs in zip(exported.logits(batch), setup.model.logits(batch), strict=True):
             assert (ours is None) == (theirs is None)
             if ours is not None:

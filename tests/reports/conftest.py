@@ -10,7 +10,7 @@ from tse.cli import main
 from tse.datasets import SAMPLE
 from tse.inference.card import ModelCard
 from tse.inference.predictor import Answers
-from tse.inference.scoring import metrics, prediction_table
+from tse.runs.scoring import metrics, prediction_table
 from tse.tables.examples import Columns, read_examples
 from tse.tables.frames import write_table
 

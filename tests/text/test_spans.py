@@ -1,16 +1,16 @@
 """The array code for spans, against strings and sets."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tse.kaggle.shift import as_labelled
-from tse.text.align import label_fit, labels_are_shifted, locate
-from tse.text.decode import as_chosen, decode
+from tse.kaggle.repair import looks_shifted, shifted_label_fit
+from tse.kaggle.shift import as_labelled, decode_shifted
+from tse.text.align import label_fit, locate
+from tse.text.decode import Candidates, decode
 from tse.text.jaccard import jaccard
+from tse.text.posts import Posts
 from tse.text.spans import Layout
 from tse.text.words import Tweet
 
@@ -60,7 +60,7 @@ def test_jaccard(first, second, score):
 def test_overlap_is_jaccard(text, data):
     solid = st.sampled_from([at for at, character in enumerate(text) if character != " "])
     (a, b), (c, d) = (sorted(data.draw(st.tuples(solid, solid))) for _ in range(2))
-    layout = Layout.of([Tweet.cut("other"), Tweet.cut(text)])
+    layout = Layout.of(["other", text])
     one, other = (
         layout.spans(np.array([[0], [start]]), np.array([[1], [end + 1]]))
         for start, end in ((a, b), (c, d))
@@ -70,14 +70,14 @@ def test_overlap_is_jaccard(text, data):
 
 @given(st.lists(texts(), min_size=1, max_size=3), st.booleans(), st.booleans(), st.integers(0, 999))
 def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
-    tweets = [Tweet.cut(text) for text in batch]
+    tweets = Posts.cut(batch)
     table = np.zeros((len(tweets), *[max(map(len, tweets))] * 2), np.float32)
     for row, tweet in zip(table, tweets, strict=True):
-        odds = np.random.default_rng(seed).dirichlet(np.ones(len(pairs(tweet))))
+        odds = np.random.default_rng(seed).dirichlet(np.full(len(pairs(tweet)), 0.3))
         row[tuple(zip(*pairs(tweet), strict=True))] = odds
 
-    label = partial(as_labelled, neutral=np.full(len(batch), neutral)) if shifted else as_chosen
-    chosen = decode(tweets, table, label)
+    labels = np.full(len(batch), "neutral" if neutral else "positive")
+    chosen = (decode_shifted if shifted else decode)(tweets, Candidates.of(table), labels)
     for row, tweet, (start, end) in zip(table, tweets, chosen, strict=True):
         spans = {(i, j): tweet.text[tweet.starts[i] : tweet.ends[j]] for i, j in pairs(tweet)}
         if shifted:
@@ -106,7 +106,9 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
 )
 def test_repair(text, label, shifted, repaired):
     tweet = Tweet.cut(text)
-    fit = label_fit([tweet], np.array([locate(tweet, label)]), shifted=shifted)[0]
+    fit = (shifted_label_fit if shifted else label_fit)(
+        Posts.cut([text]), np.array([locate(tweet, label)])
+    )[0]
     first, last = np.unravel_index(fit.argmax(), fit.shape)
     assert text[tweet.starts[first] : tweet.ends[last]] == (repaired or text.strip())
 
@@ -128,7 +130,7 @@ def test_labels_are_written_as_the_competition_wrote_them(text, span, neutral, l
     tweet = Tweet.cut(text)
     start, end = locate(tweet, span)
     words = np.array([[[tweet.starts.index(start)]], [[tweet.ends.index(end)]]])
-    written = as_labelled(Layout.of([tweet]), *words, np.array([neutral]))
+    written = as_labelled(Posts.cut([text]), *words, np.array([neutral]))
     assert text[written.start.offset.item() : written.end.offset.item()] == label
 
 
@@ -139,6 +141,6 @@ def test_locating_prefers_whole_words():
 
 
 def test_the_shift_is_recognised_from_the_labels():
-    tweet = Tweet.cut(" oh wow!  truly love this song")
-    assert labels_are_shifted([tweet], np.array([locate(tweet, "y love")]))
-    assert not labels_are_shifted([tweet], np.array([locate(tweet, "love")]))
+    texts = [" oh wow!  truly love this song"]
+    assert looks_shifted(texts, ["y love"])
+    assert not looks_shifted(texts, ["love"])

@@ -1,10 +1,12 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tse.errors import InputError
+from tse.text.markup import has_markup
 from tse.text.normalise import SHAPES, normalise, shapes, spellings
-from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_length, split_words
+from tse.text.posts import Posts
+from tse.text.words import MAX_CHARACTERS, Tweet, check_length, split_words
 
 
 @pytest.mark.parametrize(
@@ -14,6 +16,10 @@ from tse.text.words import MAX_CHARACTERS, WINDOW_WORDS, Tweet, check_length, sp
         ("f*** it, can’t", ["f***", "it", ",", "can’t"]),
         ("@a_b see https://t.co/x?y=1 #win", ["see", "#win"]),
         ("@a_b www.x.org", ["@a_b", "www.x.org"]),
+        (
+            "late:rage: at 10:30:15 :+1:",
+            ["late", ":rage:", "at", "10", ":", "30", ":", "15", ":+1:"],
+        ),
         ("me@home", ["me", "@", "home"]),
         ("ok:) :-( :D note:Dave", ["ok", ":)", ":-(", ":D", "note", ":", "Dave"]),
         ("you &amp; me &lt;3", ["you", "&amp;", "me", "&lt;3"]),
@@ -26,21 +32,14 @@ def test_cutting(text, words):
 
 @given(st.text())
 def test_words_are_the_text_without_its_whitespace(text):
+    assume(not has_markup(text))
     tweet = Tweet.cut(text)
     assert [text[a:b] for a, b in zip(tweet.starts, tweet.ends, strict=True)] == tweet.words
     assert tweet.words == split_words(text)
     if "@" not in text:
         assert "".join(tweet.words) == "".join(text.split())
     assert all(normalise(word) for word in tweet.words)
-    assert all(0 <= shape < SHAPES for shape in shapes([tweet]).values)
-
-
-@pytest.mark.parametrize("count", [1, WINDOW_WORDS, WINDOW_WORDS + 1, 1000])
-def test_windows_cover_every_word(count):
-    tweet = Tweet.cut("word " * count)
-    windows = tweet.windows()
-    assert {start for window in windows for start in window.starts} == set(tweet.starts)
-    assert {len(window) for window in windows} == {min(count, WINDOW_WORDS)}
+    assert all(0 <= shape < SHAPES for shape in shapes(Posts.cut([text])).values)
 
 
 def test_a_text_past_the_limit_is_named():
@@ -71,6 +70,8 @@ def test_a_stretched_word_offers_each_spelling():
     assert spellings("Loooovvve") == ["love", "lovve", "loove", "loovve"]
 
 
-@pytest.mark.parametrize("forms", [("👎", "👎🏽"), ("❤", "❤️"), ("<3", "&lt;3")])
+@pytest.mark.parametrize(
+    "forms", [("👎", "👎🏽"), ("❤", "❤️"), ("<3", "&lt;3"), (":rage:", "😡"), (":red_heart:", "❤")]
+)
 def test_forms_of_an_emoji_read_alike(forms):
     assert len(set(map(normalise, forms))) == 1

@@ -5,8 +5,9 @@ import pandas as pd
 import torch
 from torch import nn
 
+from tests.helpers import span_tables
 from tse.text.jaccard import jaccard
-from tse.training.data.training_set import LabelledTweets
+from tse.training.data.training_set import labelled_set
 from tse.training.losses import with_adversary
 
 
@@ -43,12 +44,12 @@ def test_smoothing_shares_a_target_among_near_misses_by_their_overlap():
     rows = pd.DataFrame(
         [("what a good day", "good day", "positive"), ("no", "no", "negative")],
         columns=["text", "selected_text", "sentiment"],
-    )
-    lessons = LabelledTweets(rows, ["negative", "positive"], shifted=False, smoothing=0.25)
+    ).assign(head=0, repeats=1)
+    spans = labelled_set(rows, ["negative", "positive"], smoothing=0.25).targets.spans
     words, expected = rows.text[0].split(), np.zeros((2, 4, 4))
     for first, last in combinations_with_replacement(range(4), 2):
         expected[0, first, last] = jaccard(" ".join(words[first : last + 1]), "good day") ** 4
     expected[0] *= 0.25 / expected[0].sum()
     expected[0, 2, 3] += 0.75
     expected[1, 0, 0] = 1
-    np.testing.assert_allclose(lessons.targets(np.arange(2)).spans, expected, atol=1e-3)
+    np.testing.assert_allclose(span_tables(spans, 4)[[0, 1], [1, 0]], expected, atol=1e-3)

@@ -4,43 +4,63 @@ import numpy as np
 import pytest
 
 import tse
-from tests.helpers import SMALL, write_obvious
+from tests.helpers import SMALL, sample, span_tables, write_obvious
 from tse import cli
+from tse.text.jaccard import jaccard
 from tse.training.data.corpus import load_corpus
-from tse.training.data.training_set import LabelledTweets
-from tse.training.distil.teacher import TaughtTweets
+from tse.training.data.training_set import labelled_set
+from tse.training.distil.augment import augmented
+from tse.training.distil.teacher import taught_set
 
 
 def test_targets_mix_the_label_with_the_ensembles_probabilities(crf_run, roberta_run, tmp_path):
     corpus = load_corpus()
     held_out = corpus.validation.text.iloc[0].upper()
     (tmp_path / "tweets.txt").write_text(f"{held_out}\n\nwhat a lovely day\n", encoding="utf-8")
-    labelled = LabelledTweets(corpus.train, corpus.labels, shifted=False)
+    labelled = labelled_set(corpus.train, corpus.labels)
     teachers = [str(crf_run), str(roberta_run)]
-    options = {"tweets": str(tmp_path / "tweets.txt"), "limit": None, "share": 0.25}
-    taught = TaughtTweets(labelled, corpus, "cpu", models=teachers, **options)
-    assert [tweet.text for tweet in taught.tweets[600:]] == ["what a lovely day"]
+    options = {"tweets": str(tmp_path / "tweets.txt"), "limit": None, "augment": 0, "share": 0.25}
+    taught = taught_set(labelled, corpus, "cpu", models=teachers, **options)
+    assert taught.windows.texts[600:] == ["what a lovely day"]
 
-    row = next(row for row, tweet in enumerate(labelled.tweets) if len(tweet) == 4)
-    targets, truth = taught.targets(np.array([row, 600])), labelled.targets(np.array([row]))
-    ensemble = tse.load(*teachers)
-    reading = ensemble.read([labelled.tweets[row].text, "what a lovely day"])
-    labels, spans = ensemble.distributions(
-        ensemble.logits(reading.batch(np.arange(2))), targets.explained
-    )
-    for mixed, theirs, true in (
-        (targets.labels, labels, truth.labels),
-        (targets.spans, spans, truth.spans),
-    ):
-        # Teachers may run in bf16.
-        np.testing.assert_allclose(mixed[0], 0.25 * theirs[0] + 0.75 * true[0], atol=0.01)
-        np.testing.assert_allclose(mixed[1], theirs[1], atol=0.01)
+    rows = np.array([np.flatnonzero(labelled.windows.lengths == 4)[0], 600])
+    ensemble = tse.load(*teachers).ensemble
+    for row, share in zip(rows[:, None], (0.25, 1), strict=True):
+        [(_, logits)] = ensemble.run(taught.windows.take(row))
+        labels = ensemble.label_probabilities(logits)[0]
+        weights = labels.clip(0.05) / labels.clip(0.05).sum()
+        spans = [w * ensemble.span_probabilities(logits, [n])[0] for n, w in enumerate(weights)]
+        found, truth = taught.targets.take(row), labelled.targets.take(rows[:1])
+        for mixed, theirs, true in (
+            (found.labels[0, 0], labels, truth.labels[0, 0]),
+            (span_tables(found.spans, 4)[0], np.array(spans), span_tables(truth.spans, 4)[0]),
+        ):
+            # Teachers may run in bf16.
+            np.testing.assert_allclose(mixed, share * theirs + (1 - share) * true, atol=0.01)
+
+
+def test_made_up_posts_are_new_repeatable_and_drawn_by_weight():
+    texts = list(sample().text[:200])
+    made = augmented(texts, np.ones(200), texts[:5], 400)
+    assert made == augmented(texts, np.ones(200), texts[:5], 400)
+    assert len(set(made) - set(texts)) == len(made) > 250
+    lopsided = augmented([*texts, "zebra " * 9], np.append(np.ones(200), 0), texts[:5], 400)
+    assert not any("zebra" in text for text in lopsided)
 
 
 def test_a_student_learns_spans_from_its_teacher_alone(train, crf_run, tmp_path):
-    data = write_obvious(tmp_path / "mine.csv")
-    folder = train(*SMALL, data, f"teacher.models=[{crf_run}]")
-    assert tse.load(folder).predict("So cooooool")[0].span
+    texts = sample().text
+    sample().drop(columns="selected_text").to_csv(tmp_path / "labels.csv", index=False)
+    options = f"data.train={tmp_path / 'labels.csv'}", "trainer.max_epochs=6", "optimizer.lr=0.02"
+    student, teacher = (
+        tse.load(train(*SMALL, *options, f"teacher.models=[{crf_run}]")),
+        tse.load(crf_run),
+    )
+    learned, taught = (
+        [p.span for p in each.predict(texts, "negative")] for each in (student, teacher)
+    )
+    by_whole_text = np.mean(list(map(jaccard, texts, taught)))
+    assert np.mean(list(map(jaccard, learned, taught))) > by_whole_text + 0.1
 
 
 @pytest.mark.parametrize("key", ["teacher.models", "init"])
@@ -50,15 +70,21 @@ def test_a_model_that_saw_the_validation_rows_is_refused(train, crf_run, key):
 
 
 def test_the_refusal_follows_tweets_through_other_splits_and_students(train, crf_run, tmp_path):
-    student = train(*SMALL, write_obvious(tmp_path / "a.csv"), f"teacher.models=[{crf_run}]")
+    student = train(
+        *SMALL,
+        write_obvious(tmp_path / "a.csv"),
+        f"teacher.models=[{crf_run}]",
+    )
     with pytest.raises(SystemExit, match="was trained on this run's"):
         train(*SMALL, "experiment=study", f"teacher.models=[{student}]")
 
 
 def test_a_transformer_can_give_a_student_its_vectors(train, roberta_run):
-    folder = train("model=compact", f"model.vectors={roberta_run}", f"teacher.models={roberta_run}")
+    folder = train(
+        "model=conv_span", f"model.vectors={roberta_run}", f"teacher.models={roberta_run}"
+    )
     model = tse.load(folder).models[0]
-    assert "love" in model.featuriser.vocabulary
+    assert "love" in model.featuriser.lexicon.words
     assert model.network.embedding.vectors[1:].std().item() == pytest.approx(0.5, abs=0.05)
 
 

@@ -1,7 +1,6 @@
 """A tweet as one row of numbers: word counts, TF-IDF, averaged word vectors, or both."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,9 +14,11 @@ from sklearn.preprocessing import normalize
 
 from tse.arrays import Floats, Ints, Ragged
 from tse.errors import InputError
+from tse.inputs.base import Featuriser
 from tse.inputs.vectors import WordVectors
 from tse.inputs.words import WordFeaturiser
 from tse.text.normalise import normalise
+from tse.text.posts import Posts
 from tse.text.words import Tweet
 
 _TERMS_FILE, _ARRAYS_FILE = "terms.json", "features.safetensors"
@@ -38,7 +39,7 @@ class BagInputs:
 
 
 @dataclass
-class BagFeaturiser:
+class BagFeaturiser(Featuriser):
     """A column per term, then one per dimension of the word vectors. Either part may be empty."""
 
     reads: ClassVar[str] = "bags"
@@ -52,7 +53,7 @@ class BagFeaturiser:
     @classmethod
     def fit(
         cls,
-        tweets: Sequence[Tweet],
+        tweets: Posts,
         vectors: WordVectors | None,
         *,
         weighting: str | None = None,
@@ -86,7 +87,7 @@ class BagFeaturiser:
             features.vectors = (features.vectors - averages.mean(0)) / spread.clip(1e-6)
         return features
 
-    def __call__(self, tweets: Sequence[Tweet]) -> BagInputs:
+    def __call__(self, tweets: Posts) -> BagInputs:
         columns = {term: column for column, term in enumerate(self.terms)}
         terms = Ragged.of(
             [[columns.get(term, -1) for term in self.terms_of(each)] for each in tweets]
@@ -101,7 +102,7 @@ class BagFeaturiser:
     def terms_of(self, tweet: Tweet) -> list[str]:
         return list(map(_stem if self.stem else normalise, tweet.words))
 
-    def averages(self, tweets: Sequence[Tweet]) -> Floats:
+    def averages(self, tweets: Posts) -> Floats:
         """Each tweet's mean word vector, and zero where it has no known word."""
         if not (self.vectors.size and tweets):
             return np.zeros((len(tweets), self.vectors.shape[1]), np.float32)
@@ -123,7 +124,7 @@ class BagFeaturiser:
         return cls(words=WordFeaturiser.load(folder), **fields)
 
 
-def train_word2vec(tweets: Sequence[Tweet], *, size: int, epochs: int, seed: int) -> WordVectors:
+def train_word2vec(tweets: Posts, *, size: int, epochs: int, seed: int) -> WordVectors:
     from gensim.models import Word2Vec
 
     sentences = [list(map(normalise, tweet.words)) for tweet in tweets]

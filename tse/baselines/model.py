@@ -9,17 +9,20 @@ import skops.io
 from sklearn.linear_model import SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
+from threadpoolctl import ThreadpoolController
 
 from tse.arrays import Floats
 from tse.baselines.features import BagFeaturiser
 from tse.files import atomic_write
 from tse.inference.card import ModelCard
+from tse.inference.model import Logits
 from tse.text.labels import NEUTRAL
 
 _FILE = "classifier.skops"
 # Beyond scikit-learn's estimators, which skops trusts itself. Any other type is refused.
 _TRUSTED = ["scipy.sparse._csr.csr_matrix", "sklearn.tree._tree.Tree"]
 _UNSEEN_LABEL = -1e9
+_THREADS = ThreadpoolController()
 
 
 @dataclass
@@ -27,10 +30,15 @@ class BaselineModel:
     card: ModelCard
     featuriser: BagFeaturiser
     classifier: Any
+    uses_every_core: bool = True
 
-    def logits(self, batch: dict[str, Any]) -> tuple[Floats, Floats | None]:
+    def logits(self, batch: dict[str, Any]) -> Logits:
         spans = self._span_logits(batch) if self.card.finds_spans else None
-        return self._label_logits(batch["matrix"]), spans
+        with _THREADS.limit(limits=None if self.uses_every_core else 1):
+            return Logits(self._label_logits(batch["matrix"]), spans)
+
+    def use_one_core(self) -> None:
+        self.uses_every_core = False
 
     def _label_logits(self, matrix: Any) -> Floats:
         if hasattr(self.classifier, "predict_proba"):
@@ -81,11 +89,11 @@ class BaselineModel:
     def save(self, folder: Path) -> None:
         with atomic_write(folder) as draft:
             draft.mkdir()
-            self.card.save(draft)
             self.featuriser.save(draft)
             skops.io.dump(self.classifier, draft / _FILE)
+            self.card.save(draft)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, card: ModelCard) -> Self:
         classifier = skops.io.load(folder / _FILE, trusted=_TRUSTED)
-        return cls(ModelCard.load(folder), BagFeaturiser.load(folder), classifier)
+        return cls(card, BagFeaturiser.load(folder), classifier)

@@ -6,12 +6,11 @@ from tse.datasets import SAMPLE
 from tse.errors import InputError
 from tse.export.quantising import quantise
 from tse.export.tracing import trace
-from tse.inference.predictor import Model, Predictor
-from tse.inference.scoring import metrics, predictions_for
-from tse.kaggle.shift import SHIFT_RULES
+from tse.inference.model import Model
+from tse.inference.predictor import Predictor
 from tse.loading import open_model
 from tse.models.runtime import TorchModel
-from tse.runs.run import Run
+from tse.runs.scoring import metrics, predictions_for
 from tse.tables.frames import read_table
 
 _ALLOWED_LOSS = {"jaccard": 0.002, "accuracy": 0.003}
@@ -38,12 +37,11 @@ def _holds_its_score(small: Model, original: Model, run: Path) -> bool:
         print(f"{run} has no validation rows to try int8 on. To insist, add --precision int8.")
         return False
     rows = read_table(path, expect=["textID"])
-    if "jaccard" in rows:
-        rows["jaccard"] = rows.jaccard.replace("", "nan").astype(float)
     print(f"Trying int8 on the run's {len(rows):,} validation tweets.", flush=True)
-    if original.card.shifted and Run.load(run).shift_rules != SHIFT_RULES:
-        rows = predictions_for(Predictor([original]), rows)
-    before, after = metrics(rows), metrics(predictions_for(Predictor([small]), rows))
+    head = next(iter(original.card.heads), None)  # the rows are its first source's
+    before, after = (
+        metrics(predictions_for(Predictor([each], head=head), rows)) for each in (original, small)
+    )
     names = [name for name in _ALLOWED_LOSS if name in before]
     for name in names:
         print(f"  {name:<9} {before[name]:.4f} in fp32, {after[name]:.4f} in int8")

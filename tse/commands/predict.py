@@ -9,7 +9,8 @@ import regex
 
 from tse.commands.tweet_file import Answered, Entry, TweetFile, announce
 from tse.errors import InputError
-from tse.inference.predictor import Prediction, Predictor
+from tse.inference.prediction import Prediction, predictions
+from tse.inference.predictor import Predictor
 from tse.inference.workers import collect_garbage_rarely
 from tse.loading import load
 from tse.tables.columns import folded
@@ -82,9 +83,9 @@ def run(
 
 
 def _results(predictor: Predictor, parts: Iterable[Answered]) -> Results:
-    for entries, given, answers in parts:
+    for entries, _, answers in parts:
         texts = [entry.text for entry in entries]
-        yield from zip(entries, predictor.describe(texts, given, answers), strict=True)
+        yield from zip(entries, predictions(texts, answers, predictor.labels), strict=True)
 
 
 def _columns(table: Table) -> list[Column]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from tse.errors import InputError
-from tse.inference.scoring import metrics
+from tse.runs.scoring import metrics
 from tse.tables.columns import ID_COLUMNS, LABEL_COLUMNS, SPAN_COLUMNS, find_column, optional_column
 from tse.tables.frames import read_table
 from tse.text.jaccard import jaccard

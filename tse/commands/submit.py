@@ -29,13 +29,13 @@ def run(
     predictor = load(*models, device=device)
     if not predictor.finds_spans:
         raise InputError(f"{', '.join(models)} gives labels only, and a submission needs spans.")
-    parts = file.answers(predictor, sentiments, shifted=predictor.shifted, progress=True)
+    parts = file.answers(predictor, sentiments, shifted=True, progress=True)
 
     seen: set[str] = set()
     with created(target) as output:
         output.write(b"textID,start,end\n" if offsets else b"textID,selected_text\n")
         for entries, _, answers in parts:
-            for entry, (start, end) in zip(entries, answers.submitted.tolist(), strict=True):
+            for entry, (start, end) in zip(entries, answers.spans.tolist(), strict=True):
                 if (name := as_text(entry.cells[ids])) in seen:
                     raise InputError(f"{file.name}, line {entry.line}: {name!r} is a repeated ID.")
                 seen.add(name)

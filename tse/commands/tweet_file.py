@@ -10,8 +10,9 @@ from typing import NamedTuple
 from tse.arrays import Ints
 from tse.errors import InputError
 from tse.files import expanded
-from tse.inference.predictor import Answers, Predictor, Question
-from tse.inference.reading import in_parts
+from tse.inference.answers import Answers
+from tse.inference.predictor import BATCH_CHARACTERS, BATCH_TEXTS, Predictor, Question
+from tse.kaggle.submission import submitted_answers
 from tse.tables.columns import TEXT_COLUMNS, find_column
 from tse.tables.formats import open_table
 from tse.tables.formats.lines import PIPE, source_name
@@ -71,13 +72,15 @@ class TweetFile:
 
         def questions() -> Iterator[Question]:
             entries = self._entries(sentiment, predictor.labels)
-            for part in in_parts(entries, _weight):
+            for part in _in_parts(entries):
                 sentiments = (entry.sentiment for entry in part)
                 given = None if sentiment is None else label_numbers(sentiments, predictor.labels)
                 asked.append((part, given))
                 yield [entry.text for entry in part], given
 
-        stream = predictor.stream(questions(), shifted=shifted)
+        stream = (
+            submitted_answers(predictor, questions()) if shifted else predictor.stream(questions())
+        )
         parts = (Answered(*asked.popleft(), answers) for answers in stream)
         return _with_progress(parts, total) if progress and sys.stderr.isatty() else parts
 
@@ -100,6 +103,18 @@ def announce(count: int, target: Path) -> None:
     """Unless the rows went to standard output, where this would join them."""
     if target != PIPE:
         print(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {target}.")
+
+
+def _in_parts(entries: Iterator[Entry]) -> Iterator[list[Entry]]:
+    part, size = [], 0
+    for entry in entries:
+        part.append(entry)
+        size += _weight(entry)
+        if size >= BATCH_CHARACTERS or len(part) == BATCH_TEXTS:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part
 
 
 def _weight(entry: Entry) -> int:

@@ -15,7 +15,7 @@ from onnx import helper, numpy_helper
 
 from tse.arrays import Floats
 from tse.inference.exported import ExportedModel
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
 _SMALLEST_MATRIX = 256 * 256  # below this, int8 saves neither time nor much space
 # Products with larger weights overflow the 16-bit sums of CPUs that lack VNNI.
@@ -64,7 +64,7 @@ def _spreads(
     probe = onnx.load_from_string(model.graph)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = onnxruntime.InferenceSession(probe.SerializeToString())
-    batch = model.featuriser(list(map(Tweet.cut, texts))).batch(np.arange(len(texts)))
+    batch = model.featuriser(Posts.cut(texts)).batch(np.arange(len(texts)))
     values = session.run(names, {each.name: batch[each.name] for each in session.get_inputs()})
     return {
         name: abs(each).reshape(-1, each.shape[-1]).max(0).clip(1e-3) ** _SMOOTHING

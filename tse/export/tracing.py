@@ -13,34 +13,34 @@ from torch import Tensor, nn
 
 from tse.inference.exported import ExportedModel
 from tse.models.runtime import TorchModel
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
 # Of unequal lengths, so that the traced code is the one that handles padding.
 _EXAMPLES = ["So cool", "This is not quite what I hoped for!"]
+_OUTPUT_AXES = {"labels": {0: "B"}, "spans": {0: "B", 2: "W", 3: "W"}, "features": {0: "B"}}
 
 
 class _Positional(nn.Module):
     """The exporter passes arguments by position, and takes no None among the results."""
 
-    def __init__(self, model: TorchModel, names: list[str]) -> None:
+    def __init__(self, model: TorchModel, inputs: list[str], outputs: list[str]) -> None:
         super().__init__()
-        self.network, self.names, self.finds_spans = model.network, names, model.card.finds_spans
+        self.network, self.inputs, self.outputs = model.network, inputs, outputs
 
     def forward(self, *arrays: Tensor) -> tuple[Tensor, ...]:
-        labels, spans = self.network(**dict(zip(self.names, arrays, strict=True)))
-        return (labels, spans) if self.finds_spans else (labels,)
+        scores = self.network(**dict(zip(self.inputs, arrays, strict=True)))
+        return tuple(getattr(scores, name) for name in self.outputs)
 
 
 def trace(model: TorchModel) -> ExportedModel:
-    batch = model.featuriser(list(map(Tweet.cut, _EXAMPLES))).batch(np.arange(len(_EXAMPLES)))
+    batch = model.featuriser(Posts.cut(_EXAMPLES)).batch(np.arange(len(_EXAMPLES)))
     axes = {name: {n: f"{name}_{n}" for n in range(each.ndim)} for name, each in batch.items()}
-    outputs = {"labels": {0: "B"}}
-    if model.card.finds_spans:
-        outputs["spans"] = {0: "B", 2: "W", 3: "W"}
+    given = model.logits(batch)._asdict()
+    outputs = {name: each for name, each in _OUTPUT_AXES.items() if given[name] is not None}
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
-            _Positional(model, list(batch)).eval(),
+            _Positional(model, list(batch), list(outputs)).eval(),
             tuple(map(torch.from_numpy, batch.values())),
             graph,  # type: ignore[arg-type]
             input_names=list(batch),

@@ -5,10 +5,12 @@ from typing import Self
 
 import onnxruntime
 
-from tse.arrays import Floats, Ints
+from tse.arrays import Ints
 from tse.files import atomic_write
 from tse.inference.card import ModelCard
+from tse.inference.model import Logits
 from tse.inputs.base import Featuriser
+from tse.inputs.tokens import TokenFeaturiser
 from tse.inputs.words import WordFeaturiser
 
 _GRAPH = "network.onnx"
@@ -23,27 +25,32 @@ class ExportedModel:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
+        self._outputs = [each.name for each in self._session.get_outputs()]
 
     def __reduce__(self) -> tuple[type[Self], tuple[ModelCard, Featuriser, bytes]]:
         # The whole graph, as a worker on another machine won't have the folder.
         return type(self), (self.card, self.featuriser, self.graph)
 
-    def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:
-        outputs = self._session.run(None, {name: batch[name] for name in self._inputs})
-        return outputs[0], outputs[1] if self.card.finds_spans else None
+    def logits(self, batch: dict[str, Ints]) -> Logits:
+        arrays = self._session.run(self._outputs, {name: batch[name] for name in self._inputs})
+        return Logits(**dict(zip(self._outputs, arrays, strict=True)))
+
+    def use_one_core(self) -> None:
+        self.featuriser.use_one_core()
 
     def save(self, folder: Path) -> None:
         with atomic_write(folder) as draft:
             draft.mkdir()
-            self.card.save(draft)
             self.featuriser.save(draft)
             (draft / _GRAPH).write_bytes(self.graph)
+            self.card.save(draft)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        card = ModelCard.load(folder)
+    def load(cls, folder: Path, card: ModelCard) -> Self:
         featuriser: Featuriser
-        if card.settings["reads"] == WordFeaturiser.reads:
+        if card.settings["reads"] == TokenFeaturiser.reads:
+            featuriser = TokenFeaturiser.load(folder)
+        elif card.settings["reads"] == WordFeaturiser.reads:
             featuriser = WordFeaturiser.load(folder)
         else:
             from tse.inputs.subwords import SubwordFeaturiser  # only these wait for `tokenizers`

@@ -1,20 +1,29 @@
-"""Using every core: threads where networks take the time, and processes where Python does."""
+"""Spreading batches over cores: in threads, and in processes once a job proves long."""
 
 import gc
 import os
 import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from threading import Thread
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Generic, Self, TypeVar
 
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+from tse.errors import InputError
+
+Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
-_job: Callable[..., Any]  # in a worker process, what it was started to do
+# Python's lock holds threads to about two cores' worth, but a process takes a while to start.
+_CORES_FOR_THREADS = 2
+_BATCHES_WORTH_PROCESSES = 32
+_MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
+_IDLE_SECONDS = 60
+
+_shared: Any  # in a worker process, its copy of what every batch needs
 
 
 def available_cores() -> int:
@@ -22,39 +31,66 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def threads(count: int) -> Iterator[Map]:
-    """A `map` that starts all its calls at once, unless there is one thread."""
-    if count == 1:
-        yield map
-        return
-    pool = ThreadPoolExecutor(count)
-    try:
-        yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C needn't wait for the queue
+class Workers(Generic[Shared]):
+    """Pools that start when first needed, and last as long as this object."""
 
+    def __init__(self, shared: Shared, cores: int, *, may_copy: bool = False) -> None:
+        """`shared` goes to every call. `may_copy` allows processes, which each get a copy."""
+        self.shared, self.cores, self.may_copy = shared, cores, may_copy
+        self._pools: dict[tuple[int, bool], Executor] = {}  # by process, as none survives a fork
 
-def may_start_processes() -> bool:
-    import multiprocessing
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Shared, int]]:
+        return partial(type(self), may_copy=self.may_copy), (self.shared, self.cores)
 
-    return not multiprocessing.current_process().daemon
-
-
-def in_processes(
-    job: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], count: int
-) -> Iterator[Result]:
-    """Like `itertools.starmap`, and reading only a little ahead. The job is pickled just once."""
-    # Unlike multiprocessing, loky neither forks the caller's threads nor runs its script again.
-    from loky import ProcessPoolExecutor
-
-    waiting: deque[Future[Result]] = deque()
-    with ProcessPoolExecutor(count, initializer=_start, initargs=(job, os.getpid())) as pool:
-        for each in arguments:
-            waiting.append(pool.submit(_work, *each))
-            if len(waiting) > 2 * count:
+    def map(
+        self, function: Callable[..., Result], batches: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        """`function(shared, *batch)` for each batch, in order, reading only a little ahead."""
+        batches = iter(batches)
+        first = list(islice(batches, 2)) if self.cores > 1 else []
+        if len(first) < 2:
+            yield from (function(self.shared, *batch) for batch in chain(first, batches))
+            return
+        waiting: deque[Future[Result]] = deque()
+        try:
+            for number, batch in enumerate(chain(first, batches)):
+                if number >= _BATCHES_WORTH_PROCESSES and self._processes_would_help():
+                    waiting.append(self._pool(processes=True).submit(_call, function, *batch))
+                else:
+                    waiting.append(self._pool().submit(function, self.shared, *batch))
+                if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES):
+                    yield waiting.popleft().result()
+            while waiting:
                 yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+        except BrokenExecutor:
+            self._pools.pop((os.getpid(), True), None)
+            raise InputError("A worker process was killed, perhaps for lack of memory.") from None
+        finally:
+            for future in waiting:  # so that Ctrl-C needn't wait for the queue
+                future.cancel()
+
+    def _processes_would_help(self) -> bool:
+        import multiprocessing
+
+        may_start = not multiprocessing.current_process().daemon
+        return self.may_copy and self.cores > _CORES_FOR_THREADS and may_start
+
+    def _pool(self, *, processes: bool = False) -> Executor:
+        if (key := (os.getpid(), processes)) not in self._pools:
+            pool = self._start_processes() if processes else ThreadPoolExecutor(self.cores)
+            self._pools.setdefault(key, pool)
+        return self._pools[key]
+
+    def _start_processes(self) -> Executor:
+        # Unlike multiprocessing, loky neither forks the caller's threads nor runs its script again.
+        from loky import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(  # type: ignore[no-any-return]
+            min(self.cores, _MOST_PROCESSES),
+            timeout=_IDLE_SECONDS,
+            initializer=_start,
+            initargs=(self.shared, os.getpid()),
+        )
 
 
 def collect_garbage_rarely() -> None:
@@ -62,12 +98,12 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(200_000)
 
 
-def _start(job: Callable[..., Any], parent: int) -> None:
-    global _job
-    _job = job
+def _start(shared: object, parent: int) -> None:
+    global _shared
+    _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     collect_garbage_rarely()
-    Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
 def _exit_with(parent: int) -> None:
@@ -77,5 +113,5 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _work(*arguments: Any) -> Any:
-    return _job(*arguments)
+def _call(function: Callable[..., Result], *batch: Any) -> Result:
+    return function(_shared, *batch)

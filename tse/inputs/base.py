@@ -1,21 +1,21 @@
-"""What training and inference need from any way of turning tweets into arrays."""
+"""What training and inference need from any way of turning posts into arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from tse.arrays import Ints
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
 
 class Inputs(Protocol):
-    """Tweets, tokenised once."""
+    """Posts, tokenised once."""
 
     @property
     def lengths(self) -> Ints:
-        """Each tweet's cost, by which batches are grouped."""
+        """Each post's cost, by which batches are grouped."""
 
     def batch(self, rows: Ints) -> dict[str, Ints]:
         """Padded arrays, named after the arguments of the network's `forward`."""
@@ -24,7 +24,10 @@ class Inputs(Protocol):
 class Featuriser(Protocol):
     reads: ClassVar[str]  # its name in an exported model's card
 
-    def __call__(self, tweets: Sequence[Tweet]) -> Inputs: ...
+    def __call__(self, posts: Posts) -> Inputs: ...
+
+    def use_one_core(self) -> None:
+        """Start no threads from now on. Most never do."""
 
     def save(self, folder: Path) -> None: ...
 

@@ -4,19 +4,19 @@ import json
 import re
 import struct
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, count
 from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
 
 from tse.arrays import Ints, Ragged
+from tse.inputs.base import Featuriser
 from tse.text.normalise import normalise, shapes, spellings
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
 NGRAM_BUCKETS = 1 << 15
 _NGRAM_SIZE = 4
@@ -55,7 +55,7 @@ class WordInputs:
         }
 
 
-class WordFeaturiser:
+class WordFeaturiser(Featuriser):
     reads: ClassVar[str] = "words"
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
@@ -65,14 +65,14 @@ class WordFeaturiser:
         self._row = lru_cache(maxsize=1 << 17)(self._packed)
 
     @classmethod
-    def fit(cls, tweets: Iterable[Tweet], pretrained: Sequence[str]) -> Self:
+    def fit(cls, posts: Posts, pretrained: Sequence[str]) -> Self:
         """Keep the pretrained words that training uses, and the commonest of the others."""
         known = set(pretrained)
-        counts = Counter(normalise(word) for tweet in tweets for word in tweet.words)
+        counts = Counter(normalise(word) for tweet in posts for word in tweet.words)
         used = (
             piece
-            for reading, _ in counts.most_common()
-            for piece in (reading, *_PIECE.findall(reading))
+            for form, _ in counts.most_common()
+            for piece in (form, *_PIECE.findall(form))
             if piece in known
         )
         return cls(list(dict.fromkeys([*used, *pretrained[:_COMMON_WORDS]])))
@@ -80,28 +80,26 @@ class WordFeaturiser:
     def __reduce__(self) -> tuple[type[Self], tuple[list[str]]]:
         return type(self), (self.vocabulary,)  # without the cache, which can't be pickled
 
-    def __call__(self, tweets: Sequence[Tweet]) -> WordInputs:
-        distinct: dict[str, int] = defaultdict(count(1).__next__)
-        words = map(distinct.__getitem__, chain.from_iterable(tweet.words for tweet in tweets))
-        numbers = Ragged.split(np.fromiter(words, np.int64), [len(each.words) for each in tweets])
-        rows = b"".join([_ROW.pack(*_PADDING), *map(self._row, distinct)])
+    def __call__(self, posts: Posts) -> WordInputs:
+        rows = b"".join([_ROW.pack(*_PADDING), *map(self._row, posts.vocabulary)])
         table = np.frombuffer(rows, np.int32).reshape(-1, len(_PADDING)).astype(np.int64)
-        return WordInputs(numbers, shapes(tweets), table[:, :_MAX_PIECES], table[:, _MAX_PIECES:])
+        words = posts.words.with_values(posts.words.values + 1)
+        return WordInputs(words, shapes(posts), table[:, :_MAX_PIECES], table[:, _MAX_PIECES:])
 
     def _packed(self, word: str) -> bytes:
-        reading = normalise(word)
-        options = [reading] if reading == word.lower() else spellings(word)
+        form = normalise(word)
+        options = [form] if form == word.lower() else spellings(word)
         return _ROW.pack(
-            *(self._pieces(reading, options) + _PADDING)[:_MAX_PIECES],
-            *(_ngrams(reading) + _PADDING)[:_MAX_NGRAMS],
+            *(self._pieces(form, options) + _PADDING)[:_MAX_PIECES],
+            *(_ngrams(form) + _PADDING)[:_MAX_NGRAMS],
         )
 
-    def _pieces(self, reading: str, options: list[str]) -> list[int]:
+    def _pieces(self, form: str, options: list[str]) -> list[int]:
         if known := [self._ids[each] for each in options if each in self._ids]:
             return [min(known)]
-        if reading.isalnum():
-            return [self._ids[reading]] if reading in self._ids else []
-        return [self._ids[piece] for piece in _PIECE.findall(reading) if piece in self._ids]
+        if form.isalnum():
+            return [self._ids[form]] if form in self._ids else []
+        return [self._ids[piece] for piece in _PIECE.findall(form) if piece in self._ids]
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(json.dumps(self.vocabulary))
@@ -111,7 +109,7 @@ class WordFeaturiser:
         return cls(json.loads((folder / _FILE).read_bytes()))
 
 
-def _ngrams(reading: str) -> list[int]:
-    whole = f"<{reading}>".encode()
+def _ngrams(form: str) -> list[int]:
+    whole = f"<{form}>".encode()
     parts = [whole[at : at + _NGRAM_SIZE] for at in range(len(whole) - _NGRAM_SIZE + 1)]
     return [zlib.crc32(part) % (NGRAM_BUCKETS - 1) + 1 for part in dict.fromkeys([whole, *parts])]

@@ -4,12 +4,19 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tse.arrays import Ints
+from tse.arrays import Floats, Ints
 from tse.inputs.base import batches_by_length
-from tse.text.align import label_fit, labels_are_shifted, locate
-from tse.text.words import WINDOW_WORDS, Tweet
+from tse.kaggle.shift import shift
+from tse.text.align import label_fit, locate, word_ranges
+from tse.text.posts import Posts
+from tse.text.spans import Layout
+from tse.text.words import WINDOW_WORDS
 
 _ROWS_TO_JUDGE = 2000
+# Some labels are not shifted, but the shifted reading wins where both fit.
+_UNSHIFTED_DISCOUNT = 0.99
+# "love" and "love!" can be shifted to the same label. The one that is nearer as written wins.
+_TIE_BREAK = 0.005
 
 
 def looks_shifted(texts: Iterable[str], spans: Iterable[str]) -> bool:
@@ -19,20 +26,36 @@ def looks_shifted(texts: Iterable[str], spans: Iterable[str]) -> bool:
         for text, span in zip(texts, spans, strict=True)
         if "  " in text and span.strip() and span.strip() in text
     ][:_ROWS_TO_JUDGE]
-    tweets = [Tweet.cut(text) for text, _ in telling]
-    ranges = [locate(tweet, span) for tweet, (_, span) in zip(tweets, telling, strict=True)]
-    return bool(tweets) and labels_are_shifted(tweets, np.array(ranges))
+    if not telling:
+        return False
+    posts = Posts.cut(text for text, _ in telling)
+    pairs = zip(posts, telling, strict=True)
+    labelled = np.array([locate(tweet, span) for tweet, (_, span) in pairs])
+    layout, words = Layout.of(posts.texts), word_ranges(posts)
+
+    def exact(starts: Ints, ends: Ints) -> int:
+        start, end = layout.spans(starts, ends)
+        fits = (start.offset == labelled[:, :1]).any(1) & (end.offset == labelled[:, 1:]).any(1)
+        return int(fits.sum())
+
+    return exact(*shift(layout, *words)) > exact(*words)
+
+
+def shifted_label_fit(posts: Posts, labelled: Ints) -> Floats:
+    """As `label_fit`, where the best pair is the one that the shift turns into the label."""
+    as_written = label_fit(posts, labelled)
+    as_shifted = label_fit(posts, labelled, shift(Layout.of(posts.texts), *word_ranges(posts)))
+    best = np.maximum(as_written * _UNSHIFTED_DISCOUNT, as_shifted)
+    return best + _TIE_BREAK * (as_written - 1)  # type: ignore[no-any-return]
 
 
 def repaired(texts: Sequence[str], ranges: Ints) -> Ints:
     """The whole-word character ranges [B, 2] that the shift turned into the labelled `ranges`."""
-    tweets = [Tweet.cut(text) for text in texts]
-    short = np.flatnonzero([0 < len(tweet) <= WINDOW_WORDS for tweet in tweets])
-    found = ranges.copy()
-    for batch in batches_by_length(np.array([len(tweets[row]) for row in short])):
-        rows = short[batch]
-        fit = label_fit([tweets[row] for row in rows], ranges[rows], shifted=True)
-        firsts, lasts = np.divmod(fit.reshape(len(rows), -1).argmax(1), fit.shape[2])
-        for row, first, last in zip(rows, firsts, lasts, strict=True):
-            found[row] = tweets[row].starts[first], tweets[row].ends[last]
+    posts, found = Posts.cut(texts), ranges.copy()
+    short = np.flatnonzero((posts.lengths > 0) & (posts.lengths <= WINDOW_WORDS))
+    for batch in batches_by_length(posts.lengths[short]):
+        some = posts.take(rows := short[batch])
+        fit = shifted_label_fit(some, ranges[rows])
+        best = fit.reshape(len(rows), -1).argmax(1)[:, None]
+        found[rows] = np.hstack(some.character_ranges(*np.divmod(best, fit.shape[2])))
     return found

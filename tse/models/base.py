@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -15,15 +15,16 @@ from tse.inputs.base import Featuriser
 from tse.inputs.vectors import WordVectors
 from tse.inputs.words import WordFeaturiser
 from tse.models.layers.embedding import WordEmbedding
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
 # Learned word vectors overfit long before the layers above them have finished learning.
 _NGRAM_RATE = 0.4
 
 
 class Scores(NamedTuple):
-    labels: Tensor  # [B, L] logits
+    labels: Tensor  # [B, H * L] logits, head after head
     spans: Tensor | None = None  # [B, L, W, W] logits of (first word, last word) under each label
+    features: Tensor | None = None  # [B, D] what the labels came from, for `tse adapt`
 
 
 class Network(nn.Module, ABC):
@@ -31,6 +32,7 @@ class Network(nn.Module, ABC):
 
     The constructor builds an untrained network from a featuriser and JSON settings, and touches
     no file or hub, so that a saved model loads anywhere. `create` adds what is pretrained.
+    It is given `labels`, their number, and also `heads` if training has several sources.
     """
 
     featuriser_type: ClassVar[type[Featuriser]]
@@ -50,8 +52,8 @@ class Network(nn.Module, ABC):
 
     @classmethod
     @abstractmethod
-    def create(cls, tweets: Sequence[Tweet], **options: Any) -> Self:
-        """A network ready to train on these tweets, from the options in its YAML file."""
+    def create(cls, posts: Posts, **options: Any) -> Self:
+        """A network ready to train on these posts, from the options in its YAML file."""
 
     @property
     @abstractmethod
@@ -70,12 +72,10 @@ class WordNetwork(Network):
     embedding: WordEmbedding
 
     @classmethod
-    def create(
-        cls, tweets: Sequence[Tweet], *, vectors: WordVectors | None = None, **options: Any
-    ) -> Self:
+    def create(cls, posts: Posts, *, vectors: WordVectors | None = None, **options: Any) -> Self:
         if vectors is None:
             return cls.build(WordFeaturiser([]), vector_size=0, **options)
-        featuriser = WordFeaturiser.fit(tweets, vectors.words)
+        featuriser = WordFeaturiser.fit(posts, vectors.words)
         network = cls.build(featuriser, vector_size=vectors.matrix.shape[1], **options)
         network.embedding.vectors = torch.from_numpy(vectors.table(featuriser.vocabulary))
         return network

@@ -21,6 +21,7 @@ class BiLSTMClassifier(WordNetwork):
         featuriser: WordFeaturiser,
         *,
         labels: int,
+        heads: int = 1,
         vector_size: int,
         ngram_size: int,
         hidden_size: int,
@@ -32,7 +33,7 @@ class BiLSTMClassifier(WordNetwork):
         words = len(featuriser.vocabulary)
         self.embedding = WordEmbedding(words, vector_size, ngram_size, dropout, word_dropout)
         self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, labels)
+        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
         self.word_scores = WordScores(2 * hidden_size, labels, 3)
         self.prior = SpanPrior(labels)
 

@@ -16,6 +16,7 @@ class BiLSTMCRF(WordNetwork):
         featuriser: WordFeaturiser,
         *,
         labels: int,
+        heads: int = 1,
         vector_size: int,
         ngram_size: int,
         hidden_size: int,
@@ -27,7 +28,7 @@ class BiLSTMCRF(WordNetwork):
         words = len(featuriser.vocabulary)
         self.embedding = WordEmbedding(words, vector_size, ngram_size, dropout, word_dropout)
         self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, labels)
+        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
         self.emissions = WordScores(2 * hidden_size, labels, len(TAGS))
         self.crf = SingleSpanCRF(labels)
         self.prior = SpanPrior(labels)

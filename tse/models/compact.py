@@ -39,6 +39,7 @@ class Compact(WordNetwork):
         featuriser: WordFeaturiser,
         *,
         labels: int,
+        heads: int = 1,
         vector_size: int,
         embedding_size: int,
         hidden_size: int,
@@ -50,7 +51,7 @@ class Compact(WordNetwork):
         words = len(featuriser.vocabulary)
         self.embedding = SummedEmbedding(words, vector_size, embedding_size, dropout, word_dropout)
         self.encoder = BiLSTM(embedding_size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, labels)
+        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
         self.word_scores = WordScores(2 * hidden_size, labels, 3)
         self.prior = SpanPrior(labels)
 

@@ -1,6 +1,6 @@
 """A pretrained transformer, with a sentiment head and a start/end head over one pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Self
 
 import torch
@@ -13,8 +13,9 @@ from tse.inputs.subwords import SubwordFeaturiser
 from tse.models.base import Network, Scores
 from tse.models.layers.sequence import BiLSTM, SequenceDropout, mask_of, select
 from tse.models.layers.spans import SpanPrior, WordScores, start_end_table
-from tse.text.normalise import SHAPES
-from tse.text.words import Tweet
+from tse.text.lexicon import Lexicon
+from tse.text.normalise import SHAPES, repeated_words
+from tse.text.posts import Posts
 
 _LAYERS_READ = 3
 _SHAPE_SIZE = 16
@@ -30,6 +31,7 @@ class RobertaSpan(Network):
         featuriser: SubwordFeaturiser,
         *,
         labels: int,
+        heads: int = 1,
         encoder: dict[str, Any],
         head_size: int,
         dropout: float,
@@ -48,7 +50,9 @@ class RobertaSpan(Network):
         self.encoder.pooler = None
         size = self.encoder.config.hidden_size
         self.dropout = SequenceDropout(dropout)
-        self.classifier = nn.Linear(size, labels)
+        self.classifier = nn.Linear(size, heads * labels)
+        with torch.no_grad():  # the heads start alike, so that they ask the same of the encoder
+            self.classifier.weight.copy_(self.classifier.weight[:labels].repeat(heads, 1))
         self.norm = nn.LayerNorm(size)
         self.shapes = nn.Embedding(SHAPES, _SHAPE_SIZE)
         self.context = BiLSTM(size + _SHAPE_SIZE, head_size, layers=1, dropout=dropout)
@@ -64,7 +68,9 @@ class RobertaSpan(Network):
                 parameter.requires_grad_(False)
 
     @classmethod
-    def create(cls, tweets: Sequence[Tweet], *, backbone: str = "", **options: Any) -> Self:
+    def create(
+        cls, posts: Posts, *, backbone: str = "", spell_out: bool = False, **options: Any
+    ) -> Self:
         set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 2}))
         try:
             pretrained = AutoModel.from_pretrained(backbone, trust_remote_code=False)
@@ -78,8 +84,9 @@ class RobertaSpan(Network):
         longest = getattr(pretrained.config, "max_position_embeddings", 514) - 2
         tokenizer.backend_tokenizer.enable_truncation(longest)
         config = pretrained.config.to_diff_dict()
+        lexicon = Lexicon(repeated_words(posts)) if spell_out else None
         network = cls.build(
-            SubwordFeaturiser(tokenizer.backend_tokenizer), encoder=config, **options
+            SubwordFeaturiser(tokenizer.backend_tokenizer, lexicon), encoder=config, **options
         )
         pretrained.pooler = None
         network.encoder.load_state_dict(pretrained.state_dict())

@@ -1,5 +1,7 @@
 """A torch network as a model that `Predictor` can run, and its files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,9 +10,10 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
-from tse.arrays import Floats, Ints
+from tse.arrays import Ints
 from tse.files import atomic_write
 from tse.inference.card import ModelCard
+from tse.inference.model import Logits
 from tse.inputs.base import Featuriser
 from tse.models.base import Network, network_type
 
@@ -21,33 +24,49 @@ _WEIGHTS = "weights.safetensors"
 class TorchModel:
     card: ModelCard
     network: Network
+    uses_every_core: bool = True
 
     @property
     def featuriser(self) -> Featuriser:
         return self.network.featuriser
 
     @torch.no_grad()
-    def logits(self, batch: dict[str, Ints]) -> tuple[Floats, Floats | None]:
+    def logits(self, batch: dict[str, Ints]) -> Logits:
         device = next(self.network.parameters()).device
-        labels, spans = self.network(
-            **{name: torch.from_numpy(array).to(device) for name, array in batch.items()}
-        )
-        return labels.float().cpu().numpy(), spans.cpu().numpy() if self.card.finds_spans else None
+        arrays = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+        with nullcontext() if self.uses_every_core else _one_thread():
+            scores = self.network(**arrays)
+        if not self.card.finds_spans:
+            scores = scores._replace(spans=None)
+        return Logits(*(each if each is None else each.float().cpu().numpy() for each in scores))
+
+    def use_one_core(self) -> None:
+        self.uses_every_core = False
+        self.featuriser.use_one_core()
 
     def save(self, folder: Path) -> None:
         with atomic_write(folder) as draft:
             draft.mkdir()
-            self.card.save(draft)
             self.featuriser.save(draft)
             try:
                 save_model(self.network, str(draft / _WEIGHTS))
             except SafetensorError as error:  # such as a full disk
                 raise OSError(error) from error
+            self.card.save(draft)
 
     @classmethod
-    def load(cls, folder: Path, device: str = "cpu") -> Self:
-        card = ModelCard.load(folder)
+    def load(cls, folder: Path, card: ModelCard, device: str = "cpu") -> Self:
         kind = network_type(card.kind)
         network = kind.build(kind.featuriser_type.load(folder), **card.settings)
         load_model(network, folder / _WEIGHTS)
         return cls(card, network.to(device).eval())
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()  # each of Python's threads has a count of its own
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

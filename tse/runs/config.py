@@ -7,7 +7,12 @@ import yaml
 
 CONFIG_FILE = "config.yaml"
 # Keys that older runs lack, with the value that those runs had in effect.
-_ADDED_SINCE_FIRST_RELEASE = (("loss", "span_smoothing", 0.0), ("trainer", "cuda_graphs", False))
+_ADDED_SINCE_FIRST_RELEASE = (
+    ("loss", "span_smoothing", 0.0),
+    ("trainer", "cuda_graphs", False),
+    ("teacher", "augment", 0),
+    ("callbacks", "keep", "best"),
+)
 
 
 def read_config(folder: Path) -> dict[str, Any]:

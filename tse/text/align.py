@@ -1,20 +1,19 @@
 """Matching a labelled span, which is any piece of the text, to the word spans a model can give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from tse.arrays import Floats, Ints
-from tse.kaggle.shift import displaced_words
+from tse.text.posts import Posts
 from tse.text.spans import Layout, Spans
 from tse.text.words import Tweet
 
 # Small enough that distance in characters only ever breaks ties in Jaccard.
 _COST_PER_CHARACTER = 1e-4
-# Some of Kaggle's labels are not displaced, but the displaced reading wins where both fit.
-_UNSHIFTED_DISCOUNT = 0.99
-# "love" and "love!" can be displaced to the same label. The one that is nearer as written wins.
-_TIE_BREAK = 0.005
+
+# From posts and their labelled character ranges [B, 2] to how well each span [B, W, W] matches.
+LabelFit = Callable[[Posts, Ints], Floats]
 
 
 def locate(tweet: Tweet, span: str) -> tuple[int, int] | None:
@@ -30,39 +29,24 @@ def locate(tweet: Tweet, span: str) -> tuple[int, int] | None:
     return start, start + len(span)
 
 
-def label_fit(tweets: Sequence[Tweet], labelled: Ints, *, shifted: bool) -> Floats:
+def word_ranges(posts: Posts) -> tuple[Ints, Ints]:
+    """Where each word [B, W] starts and ends, padded with zeros."""
+    starts, ends = posts.words.with_values(posts.starts), posts.words.with_values(posts.ends)
+    return starts.padded(), ends.padded()
+
+
+def label_fit(posts: Posts, labelled: Ints, words: tuple[Ints, Ints] | None = None) -> Floats:
     """How well each (first word, last word) pair [B, W, W] matches the labelled ranges [B, 2].
 
-    A match scores about 1 and pairs that are no span score -inf. The best pair is the repaired
-    label: with `shifted`, the one that the competition's displacement turns into the label.
+    A match scores about 1 and pairs that are no span score -inf. `words` are the ranges [B, W]
+    to take the words for, if not their own.
     """
-    layout = Layout.of(tweets)
+    layout = Layout.of(posts.texts)
     label = layout.spans(labelled[:, :1], labelled[:, 1:]).map(lambda side: side[:, :, None])
-    fit = _fit(layout.words(), label)
-    if shifted:
-        best = np.maximum(fit * _UNSHIFTED_DISCOUNT, _fit(displaced_words(layout), label))
-        fit = best + _TIE_BREAK * (fit - 1)
+    start, end = layout.spans(*(words or word_ranges(posts)))
+    pairs = Spans(start.map(lambda side: side[:, :, None]), end.map(lambda side: side[:, None]))
+    distance = abs(pairs.start.offset - label.start.offset)
+    distance = distance + abs(pairs.end.offset - label.end.offset)
+    fit = pairs.overlap(label) - distance.astype(np.float32) * _COST_PER_CHARACTER
     first, last = np.ogrid[: fit.shape[1], : fit.shape[2]]
-    lengths = np.array([len(tweet) for tweet in tweets])[:, None, None]
-    return np.where((first <= last) & (last < lengths), fit, -np.inf)
-
-
-def labels_are_shifted(tweets: Sequence[Tweet], labelled: Ints) -> bool:
-    """Whether more labels sit on displaced word boundaries than on true ones."""
-    layout = Layout.of(tweets)
-
-    def exact(words: Spans) -> int:
-        starts = (words.start.offset == labelled[:, :1]).any(1)
-        return int((starts & (words.end.offset == labelled[:, 1:]).any(1)).sum())
-
-    return exact(displaced_words(layout)) > exact(layout.words())
-
-
-def _fit(words: Spans, label: Spans) -> Floats:
-    pairs = Spans(
-        words.start.map(lambda side: side[:, :, None]), words.end.map(lambda side: side[:, None])
-    )
-    distance = abs(pairs.start.offset - label.start.offset) + abs(
-        pairs.end.offset - label.end.offset
-    )
-    return pairs.overlap(label) - distance.astype(np.float32) * _COST_PER_CHARACTER
+    return np.where((first <= last) & (last < posts.lengths[:, None, None]), fit, -np.inf)

@@ -1,52 +1,92 @@
 """Choosing one span from a table of span probabilities."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tse.arrays import Floats, Ints
+from tse.text.posts import Posts
 from tse.text.spans import Layout, Spans
-from tse.text.words import Tweet
 
 CANDIDATES = 32
-
-# From first and last words [B, K] to the spans that would be written down for them.
-Labelling = Callable[[Layout, Ints, Ints], Spans]
+_POSTS_AT_ONCE = 256  # so that their K x K overlaps stay in the processor's cache
 
 
-def as_chosen(layout: Layout, firsts: Ints, lasts: Ints) -> Spans:
-    words, rows = layout.words(), np.arange(len(firsts))[:, None]
-    return Spans(
-        words.start.map(lambda side: side[rows, firsts]),
-        words.end.map(lambda side: side[rows, lasts]),
-    )
+class Candidates(NamedTuple):
+    """The likeliest spans [B, K] of each post, in text order. Spare places have no probability."""
+
+    firsts: Ints
+    lasts: Ints
+    probabilities: Floats
+
+    @classmethod
+    def none(cls, *shape: int) -> "Candidates":
+        words = np.zeros((2, *shape, CANDIDATES), np.uint8)  # a window's words fit in a byte
+        return cls(*words, np.zeros((*shape, CANDIDATES), np.float32))
+
+    @classmethod
+    def of(cls, table: Floats) -> "Candidates":
+        """From the probabilities [B, W, W] of each (first word, last word) pair."""
+        count, width, _ = table.shape
+        firsts, lasts = _pairs(width)
+        flat = table.reshape(count, width * width).take(firsts * width + lasts, axis=1)
+        found, kept = cls.none(count), min(CANDIDATES, len(firsts))
+        places = np.argpartition(flat, -kept, axis=1)[:, -kept:]
+        # In text order, so that padding can't change which of two equally good spans wins.
+        places.sort(axis=1)
+        found.probabilities[:, :kept] = np.take_along_axis(flat, places, axis=1)
+        places *= found.probabilities[:, :kept] > 0
+        found.firsts[:, :kept], found.lasts[:, :kept] = firsts[places], lasts[places]
+        return found
+
+    def take(self, rows: Ints | slice) -> "Candidates":
+        return Candidates(*(each[rows] for each in self))
+
+    def put(self, rows: Ints | slice | tuple[Ints, Ints | int], candidates: "Candidates") -> None:
+        for own, new in zip(self, candidates, strict=True):
+            own[rows] = new
 
 
-def decode(tweets: Sequence[Tweet], probabilities: Floats, label: Labelling = as_chosen) -> Ints:
-    """The character range [B, 2] with the highest expected Jaccard, from a table [B, W, W].
+# From posts, their candidates and the labels that those explain to a character range [B, 2] each.
+Decoder = Callable[[Posts, Candidates, np.ndarray], Ints]
+
+
+def decode(posts: Posts, candidates: Candidates, labels: np.ndarray | None = None) -> Ints:
+    """The character range [B, 2] of the candidate with the highest expected Jaccard."""
+    starts, ends = posts.character_ranges(candidates.firsts, candidates.lasts)
+    best = candidates.probabilities.argmax(1)
+    rows = np.arange(len(best))
+    # Jaccard distance is a metric, so no span can beat one that is likelier than all the others.
+    doubtful = np.flatnonzero(candidates.probabilities[rows, best] <= 0.5)
+    if len(doubtful):
+        layout = Layout.of([posts.texts[row] for row in doubtful.tolist()])
+        spans = layout.spans(starts[doubtful], ends[doubtful])
+        best[doubtful] = best_bets(spans, candidates.probabilities[doubtful])
+    return np.column_stack([starts[rows, best], ends[rows, best]])
+
+
+def best_bets(spans: Spans, probabilities: Floats) -> Ints:
+    """Which of each post's spans [B, K] has the highest expected Jaccard against them all.
 
     The likeliest span is often a poor bet: one between two rivals scores well against both.
     """
-    count, width, _ = probabilities.shape
-    flat = probabilities.reshape(count, -1)
-    kept = min(CANDIDATES, flat.shape[1])
-    pairs = np.argpartition(-flat, kept - 1, axis=1)[:, :kept]
-    rows = np.arange(count)[:, None]
-    # In text order, so that padding can't change which of two equally good spans wins.
-    pairs.sort(axis=1)
-    weights = flat[rows, pairs]
-
-    candidates = label(Layout.of(tweets), *np.divmod(pairs, width))
-    across = candidates.map(_tweets_last)
-    overlaps = across.map(lambda side: side[:, None]).overlap(across)
-    expected = np.einsum("ijb,jb->bi", overlaps, np.ascontiguousarray(weights.T))
-    expected[weights == 0] = -1
-    best = expected.argmax(axis=1)[:, None]
-    starts, ends = candidates.start.offset[rows, best], candidates.end.offset[rows, best]
-    # A displaced span can fall entirely on spaces, and is then empty.
-    return np.hstack([np.minimum(starts, ends), ends]).clip(0)
+    expected = np.empty_like(probabilities)
+    for first in range(0, len(probabilities), _POSTS_AT_ONCE):
+        rows = slice(first, first + _POSTS_AT_ONCE)
+        across = spans.map(lambda side: _posts_last(side[rows]))  # noqa: B023
+        overlaps = across.map(lambda side: side[:, None]).overlap(across)
+        expected[rows] = np.einsum("ijb,jb->bi", overlaps, probabilities[rows].T.copy())
+    expected[probabilities == 0] = -1
+    return expected.argmax(axis=1)  # type: ignore[no-any-return]
 
 
-def _tweets_last(side: np.ndarray) -> np.ndarray:
+@cache
+def _pairs(width: int) -> tuple[Ints, ...]:
+    return np.triu_indices(width)
+
+
+def _posts_last(side: np.ndarray) -> np.ndarray:
     """Long rows of narrow numbers, on which NumPy is fastest. `MAX_CHARACTERS` fits 16 bits."""
     return np.ascontiguousarray(side.T, bool if side.dtype == bool else np.int16)

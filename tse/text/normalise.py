@@ -1,22 +1,25 @@
-"""How models read a word. Offsets never come from here, so a reading may have any length."""
+"""The forms in which models read words. Offsets never come from here, so lengths may change."""
 
 import html
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, product
+from itertools import product
 
 import numpy as np
 import regex
 
-from tse.arrays import Ragged
-from tse.text.emoji import meaning
-from tse.text.words import APOSTROPHES, Tweet
+from tse.arrays import Ints, Ragged, code_points, lengths_of
+from tse.text.emoji import APOSTROPHES, description, meaning
+from tse.text.identities import STAND_INS
+from tse.text.posts import Posts
 
-_LONGEST_READING = 40
+_LONGEST_FORM = 40
 _ADDRESS = regex.compile(r"(?i)https?://|www\.|@\w")
 _HASHTAG_BREAK = regex.compile(r"^#|_|(?<=\p{Ll})(?=\p{Lu})")
+_ASCII_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STRETCH = re.compile(r"([^\d*])\1{2,}")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
@@ -28,6 +31,8 @@ SHAPES = 3 * 2 * 3 * 3
 def _plain(word: str) -> str:
     if word.isascii() and word.isalnum():  # most words, to which nothing below applies
         return word.lower()
+    if word[0] == "#" and word.isascii() and word[1:].isalnum():  # and most of the others
+        return word[1:] if word.islower() else _ASCII_BREAK.sub(" ", word[1:]).lower()
     if _ADDRESS.match(word):
         return "http"
     word = html.unescape(word).translate(_PLAIN_APOSTROPHES)
@@ -42,7 +47,31 @@ def _plain(word: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
     """Lower case, plain apostrophes, emoji and hashtags as words, stretched letters cut to two."""
-    return _STRETCH.sub(lambda run: run[1] * 2, _plain(word))[:_LONGEST_READING]
+    return _STRETCH.sub(lambda run: run[1] * 2, _plain(word))[:_LONGEST_FORM]
+
+
+def spelled_out(word: str) -> str:
+    """As `normalise`, but emoji are described in brackets and names for groups are replaced."""
+    if word[-1].isalnum() and word[0] not in ":;=<&":  # neither an emoji nor an emoticon
+        form = normalise(word)
+        return STAND_INS.get(form, form)
+    return _spelled_out_symbol(word)
+
+
+@lru_cache(maxsize=1 << 14)
+def _spelled_out_symbol(word: str) -> str:
+    described = description(html.unescape(word))
+    return f"({described})" if described else normalise(word)
+
+
+def repeated_words(posts: Posts) -> list[str]:
+    """The spelled-out words that occur twice, commonest first. Hashtags aren't words."""
+    occurrences = np.bincount(posts.words.values, minlength=len(posts.vocabulary)).tolist()
+    counts: Counter[str] = Counter()
+    for word, count in zip(posts.vocabulary, occurrences, strict=True):
+        if word[0] != "#" or len(word) == 1:
+            counts[spelled_out(word)] += count
+    return [word for word, count in counts.most_common() if count > 1]
 
 
 def spellings(word: str) -> list[str]:
@@ -55,15 +84,22 @@ def spellings(word: str) -> list[str]:
     return ["".join(choice) for choice in product(*choices)]
 
 
-@lru_cache(maxsize=1 << 17)
-def _look(word: str) -> int:
-    case = 2 if word.isupper() and len(word) > 1 else int(word[0].isupper())
-    return case * 2 + bool(_STRETCH.search(word))
-
-
-def shapes(tweets: Sequence[Tweet]) -> Ragged:
+def shapes(posts: Posts) -> Ragged:
     """What normalising hides, as a number below `SHAPES` per word: case, stretching and gaps."""
-    gaps = Ragged.of([tweet.gaps for tweet in tweets])
-    looks = np.fromiter(map(_look, chain.from_iterable(each.words for each in tweets)), np.int64)
-    # After a tweet's last word comes the next tweet's first gap, which is always one.
-    return Ragged.split(looks * 9 + gaps.values * 3 + np.roll(gaps.values, -1), gaps.lengths)
+    looks = _looks(posts.vocabulary)[posts.words.values]
+    # After a post's last word comes the next post's first gap, which is always one.
+    return posts.words.with_values(looks * 9 + posts.gaps * 3 + np.roll(posts.gaps, -1))
+
+
+def _looks(words: Sequence[str]) -> Ints:
+    """Twice each word's case (lower, capitalised or upper), plus one if it is stretched."""
+    lengths, characters = lengths_of(words), code_points(" ".join(words))
+    starts = (lengths + 1).cumsum() - lengths - 1
+    is_upper = np.fromiter(map(str.isupper, words), bool, len(words)) & (lengths > 1)
+    looks = np.where(is_upper, 2, np.strings.isupper(characters[starts].view("<U1"))) * 2
+    repeats = characters[1:] == characters[:-1]
+    runs = np.flatnonzero(repeats[1:] & repeats[:-1])
+    repeated = characters[runs].view("<U1")
+    runs = runs[~np.strings.isdecimal(repeated) & (repeated != "*")]
+    looks[starts.searchsorted(runs, "right") - 1] |= 1
+    return looks

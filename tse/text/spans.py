@@ -6,13 +6,12 @@ through counts as a different word from the whole chunk.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Bools, Floats, Ints, Ragged
-from tse.text.words import Tweet
+from tse.arrays import Bools, Floats, Ints, code_points, lengths_of
+from tse.text.posts import are_spaces
 
 
 class Edge(NamedTuple):
@@ -27,7 +26,7 @@ class Edge(NamedTuple):
 
 
 class Spans(NamedTuple):
-    """Spans whose sides broadcast against each other, with tweets on the first axis."""
+    """Spans whose sides broadcast against each other, with posts on the first axis."""
 
     start: Edge
     end: Edge
@@ -36,7 +35,7 @@ class Spans(NamedTuple):
         return type(self)(self.start.map(function), self.end.map(function))
 
     def overlap(self, other: "Spans") -> Floats:
-        """The Jaccard score of each pair of spans, exact where a tweet repeats no word."""
+        """The Jaccard score of each pair of spans, exact where a post repeats no word."""
         first = np.maximum(self.start.chunk, other.start.chunk)
         last = np.minimum(self.end.chunk, other.end.chunk)
         # The chunks at the ends of the shared stretch match unless only one span cuts them there.
@@ -56,41 +55,19 @@ class Spans(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """A batch of tweets, laid end to end with a space around each."""
+    """A batch of texts, laid end to end with a space around each."""
 
-    tweets: Sequence[Tweet]
-    origins: Ints
+    origins: Ints  # [B, 1] where each text starts
     characters: np.ndarray
     is_space: Bools
-    starts: Ints  # [B, W] of each word, in its tweet
-    ends: Ints
 
     @classmethod
-    def of(cls, tweets: Sequence[Tweet]) -> Self:
+    def of(cls, texts: Sequence[str]) -> Self:
         # The full stops give every offset a character to either side that isn't a space.
-        joined = " ".join([".", *(tweet.text for tweet in tweets), ". "])
-        characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<U1")
-        sizes = np.array([len(tweet.text) + 1 for tweet in tweets])
-        return cls(
-            tweets,
-            (sizes.cumsum() - sizes + 2)[:, None],
-            characters,
-            np.strings.isspace(characters),
-            Ragged.of([tweet.starts for tweet in tweets]).padded(),
-            Ragged.of([tweet.ends for tweet in tweets]).padded(),
-        )
-
-    def words(self) -> Spans:
-        """Each word as a span [B, W]."""
-        return self.spans(self.starts, self.ends)
-
-    def surplus_before(self, offsets: Ints) -> Ints:
-        """How many spaces before each offset [B, K] lead the tweet or follow another space."""
-        return self._surplus[self.origins + offsets - 1] - self._surplus[self.origins - 1]
-
-    @cached_property
-    def _surplus(self) -> Ints:
-        return np.cumsum(self.is_space & np.roll(self.is_space, 1))
+        characters = code_points(" ".join([".", *texts, ". "]))
+        sizes = lengths_of(texts) + 1
+        origins = (sizes.cumsum() - sizes + 2)[:, None]
+        return cls(origins, characters.view("<U1"), are_spaces(characters))
 
     def spans(self, starts: Ints, ends: Ints) -> Spans:
         """Character ranges [B, K] as spans, without the whitespace at their sides."""

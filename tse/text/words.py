@@ -8,19 +8,16 @@ from typing import Self
 import regex
 
 from tse.errors import InputError
+from tse.text.emoji import APOSTROPHES, EMOTICON, SHORTCODE
+from tse.text.markup import has_markup, without_markup
 
 # A span table grows with the square of the words, so longer posts are read in windows.
 WINDOW_WORDS = 128
 MAX_CHARACTERS = 25_000
 
-APOSTROPHES = "'`’‘´ʼ"
 # Links and mentions are not words, so adding one to a tweet changes no answer.
 _ADDRESS = r"(?i:https?://|www\.)\S+|(?<!\w)@\w+"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
-_EMOTICON = (
-    rf"(?:(?:<|&lt;)/?3+|[:;=][-{APOSTROPHES}]?(?:\)+|\(+|[\]\[/|DPpOoSs])"
-    r"|(?<!\S)[()]-?:|\^_*\^|-_+-)(?!\w)"
-)
 # Asterisks stand for censored letters. Marks and joiners can only continue a word.
 _LETTER = rf"\p{{L}}\p{{N}}_*{APOSTROPHES}"
 _LETTERS = rf"#?[{_LETTER}][{_LETTER}\p{{Mn}}\p{{Mc}}]*"
@@ -28,9 +25,10 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 # Any other character stands alone, with its modifiers if it is an emoji.
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
+_SYMBOL = rf"(?<![0-9]){SHORTCODE}|(?:{EMOTICON})(?!\w)|{_ENTITY}"
 _PLAIN = r"[A-Za-z]++(?= )"  # most words, which the other patterns would find more slowly
-_WORD = regex.compile(
-    rf"(?=\S)(?|({_PLAIN})|(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_EMOTICON}|{_ENTITY}|{_MARK}))"
+WORD = regex.compile(
+    rf"(?=\S)(?|({_PLAIN})|(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_SYMBOL}|{_MARK}))"
 )
 _ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
@@ -48,7 +46,7 @@ class Tweet:
     @classmethod
     def cut(cls, text: str) -> Self:
         # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
-        parts = _WORD.split(text, concurrent=False)
+        parts = WORD.split(text, concurrent=False)
         if len(parts) == 1:  # a tweet of nothing but addresses still gets an answer
             parts = _ANY_ADDRESS.split(text)
         words, edges = parts[1::2], list(accumulate(map(len, parts)))
@@ -58,19 +56,6 @@ class Tweet:
     def __len__(self) -> int:
         return len(self.words)
 
-    def window(self, first: int, size: int = WINDOW_WORDS) -> Self:
-        """As many words as a model reads at once, from word `first`, in the same text."""
-        part = slice(first, first + size)
-        gaps = [1, *self.gaps[part][1:]] if self.words else []
-        return type(self)(self.text, self.words[part], self.starts[part], self.ends[part], gaps)
-
-    def windows(self, size: int = WINDOW_WORDS) -> list[Self]:
-        """Overlapping windows that cover every word. An ordinary tweet is its only window."""
-        if len(self) <= WINDOW_WORDS:
-            return [self] if self.words else []
-        last = len(self) - size
-        return [self.window(first, size) for first in (*range(0, last, size * 3 // 4), last)]
-
 
 @lru_cache(maxsize=1 << 10)
 def _gap(between: str) -> int:
@@ -78,9 +63,11 @@ def _gap(between: str) -> int:
 
 
 def split_words(text: str) -> list[str]:
-    """The words of `Tweet.cut`, sooner, where their places don't matter."""
+    """A text's words, where their places don't matter."""
+    if has_markup(text):
+        text = without_markup(text)[0]
     # Not `findall`, which gives tuples for this pattern in some versions of regex.
-    return _WORD.split(text, concurrent=False)[1::2] or _ANY_ADDRESS.findall(text)
+    return WORD.split(text, concurrent=False)[1::2] or _ANY_ADDRESS.findall(text)
 
 
 def check_length(text: str, source: object, number: object, unit: str = "line") -> None:

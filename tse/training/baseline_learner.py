@@ -12,10 +12,10 @@ from tse.baselines.model import BaselineModel
 from tse.errors import InputError, Unworkable
 from tse.inference.card import ModelCard
 from tse.inference.predictor import Predictor
-from tse.inference.scoring import predictions_for
 from tse.inputs.vectors import WordVectors
+from tse.runs.scoring import predictions_for
 from tse.text.labels import label_numbers
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 from tse.training.data.corpus import Corpus
 from tse.training.leakage import provenance
 from tse.training.learner import Outcome
@@ -61,7 +61,7 @@ class BaselineLearner:
 
     def fit(self, folder: Path, logger: Logger | None) -> Outcome:
         started, corpus = time.monotonic(), self.corpus
-        tweets = [Tweet.cut(text) for text in corpus.train.text]
+        tweets = Posts.cut(corpus.train.text)
         options = {key: value for key, value in self.config["features"].items() if key != "name"}
         vectors, word2vec = self.vectors, options.pop("word2vec", None)
         if word2vec and not vectors:

@@ -10,10 +10,9 @@ from typing import Any
 
 from tse.datasets import SAMPLE
 from tse.files import atomic_write, expanded
-from tse.inference.scoring import metrics, unknown_words
 from tse.inputs.vectors import VectorsUnavailable, WordVectors, load_vectors
-from tse.kaggle.shift import SHIFT_RULES
 from tse.models.base import network_type
+from tse.runs.scoring import metrics, unknown_words
 from tse.tables.frames import write_table
 from tse.training.data.corpus import Corpus, load_corpus
 from tse.training.devices.hardware import Hardware, global_rank, local_ranks
@@ -136,7 +135,6 @@ class Job:
             "data": self.corpus.name,
             "fold": self.config["data"]["fold"],
             "split": self.corpus.fingerprint["split"],
-            "shift_rules": SHIFT_RULES if self.corpus.shifted else None,
             "vectors": self.vectors.name if self.vectors else None,
             "init": self.config.get("init"),
             "device": self.hardware.device_name,

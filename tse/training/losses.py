@@ -14,11 +14,13 @@ from tse.training.data.datamodule import TrainingBatch
 def cross_entropy(network: Network, batch: TrainingBatch, label_weight: float) -> Tensor:
     """Over labels and over spans. For a CRF, the latter is the negative log-likelihood."""
     scores = network(**batch.inputs)
-    loss = label_weight * functional.cross_entropy(scores.labels.float(), batch.labels)
-    if scores.spans is None:
-        return loss
-    table = scores.spans[torch.arange(len(batch.explained), device=loss.device), batch.explained]
-    return loss + functional.cross_entropy(table.flatten(1), batch.spans.flatten(1))
+    labels = scores.labels.float().view_as(batch.labels).log_softmax(2)
+    likelihood = label_weight * (batch.labels * labels).sum()
+    if scores.spans is not None:
+        pairs = batch.firsts.long() * scores.spans.shape[3] + batch.lasts
+        spans = scores.spans.flatten(2).log_softmax(2).gather(2, pairs)
+        likelihood = likelihood + (batch.span_weights * spans).sum()
+    return -likelihood / len(labels)
 
 
 def with_adversary(

@@ -13,10 +13,11 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from tse.arrays import Ints
-from tse.inference.predictor import Answers, Predictor
-from tse.inference.scoring import metrics, prediction_table
+from tse.inference.batch import ScoredBatch, score_batch
+from tse.inference.predictor import Predictor
 from tse.models.layers.spans import SpanPrior
 from tse.models.runtime import TorchModel
+from tse.runs.scoring import metrics, prediction_table
 from tse.training.data.datamodule import Chunk, TrainingBatch
 from tse.training.devices.graphs import GraphedLoss
 from tse.training.losses import cross_entropy, with_adversary
@@ -38,14 +39,16 @@ class SentimentModule(LightningModule):
         cuda_graphs: bool,
     ) -> None:
         super().__init__()
-        self.network, self.predictor = model.network, Predictor([model])
+        self.network = model.network
+        # The validation rows are the first source's, and so are scored by its head.
+        self.predictor = Predictor([model], head=next(iter(model.card.heads), None))
         self.validation, self.seed = validation, seed
         self.lr, self.prior_lr = lr, prior_lr
         self.weight_decay, self.warmup = weight_decay, warmup
         self.label_weight, self.adversarial = label_weight, adversarial
         self.cuda_graphs = cuda_graphs
         self._training_loss: Callable[[TrainingBatch], Tensor] = self.loss
-        self._answered: list[tuple[Ints, Answers]] = []
+        self._answered: list[tuple[Ints, ScoredBatch]] = []
 
     def loss(self, batch: TrainingBatch) -> Tensor:
         plain = partial(cross_entropy, self.network, batch, self.label_weight)
@@ -74,10 +77,8 @@ class SentimentModule(LightningModule):
         return torch.default_generator
 
     def validation_step(self, chunk: Chunk) -> None:
-        answers = self.predictor.answer_reading(
-            chunk.reading, chunk.sentiments, shifted=self.predictor.shifted
-        )
-        self._answered.append((chunk.rows, answers))
+        scored = score_batch(self.predictor.ensemble, chunk.texts, chunk.sentiments)
+        self._answered.append((chunk.rows, scored))
 
     def on_validation_epoch_end(self) -> None:
         for name, score in metrics(self.gather_predictions(self.validation)).items():
@@ -95,12 +96,7 @@ class SentimentModule(LightningModule):
             torch.distributed.all_gather_object(shares, self._answered)
         self._answered = []
         rows, parts = zip(*(each for share in shares for each in share), strict=True)
-        table = prediction_table(
-            examples.iloc[np.concatenate(rows)],
-            Answers.joined(parts),
-            self.predictor.labels,
-            with_spans=self.predictor.finds_spans,
-        )
+        table = prediction_table(examples.iloc[np.concatenate(rows)], parts, self.predictor)
         return table.sort_index()
 
     def configure_optimizers(self) -> OptimizerLRScheduler:

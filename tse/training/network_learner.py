@@ -19,10 +19,10 @@ from tse.training.callbacks import History, Throughput
 from tse.training.checkpoints import AtomicCheckpointIO, BestCheckpoint, LastCheckpoint
 from tse.training.data.corpus import Corpus
 from tse.training.data.datamodule import TweetDataModule
-from tse.training.data.training_set import LabelledTweets, TrainingSet
+from tse.training.data.training_set import labelled_set
 from tse.training.devices.graphs import uses_graphs
 from tse.training.devices.hardware import Hardware
-from tse.training.distil.teacher import TaughtTweets
+from tse.training.distil.teacher import taught_set
 from tse.training.leakage import open_earlier_network, provenance
 from tse.training.learner import Outcome
 from tse.training.module import SentimentModule
@@ -50,12 +50,17 @@ class NetworkLearner:
         smoothing = config["loss"]["span_smoothing"]
         if not isinstance(smoothing, int | float) or not 0 <= smoothing <= 1:
             raise InputError("loss.span_smoothing must be a number from 0 to 1.")
-        labelled = LabelledTweets(
-            corpus.train, corpus.labels, shifted=corpus.shifted, smoothing=smoothing
+        self.training_set = labelled_set(
+            corpus.train,
+            corpus.labels,
+            heads=len(corpus.heads) or 1,
+            shifted=corpus.shifted,
+            smoothing=smoothing,
         )
-        self.lessons: TrainingSet = labelled
         if config["teacher"]["models"]:
-            self.lessons = TaughtTweets(labelled, corpus, hardware.accelerator, **config["teacher"])
+            self.training_set = taught_set(
+                self.training_set, corpus, hardware.accelerator, **config["teacher"]
+            )
         elif config["teacher"]["tweets"] and not earlier_models(config):
             raise InputError("teacher.tweets needs a teacher to label them: set teacher.models.")
         self.model = self._create_model(vectors)
@@ -67,19 +72,23 @@ class NetworkLearner:
         if "vectors" in options:
             options["vectors"] = vectors
         torch.manual_seed(self.config["seed"])
-        knows_spans = self.lessons.has_spans
+        knows_spans = self.training_set.has_spans
         if init := self.config["init"]:
             earlier = open_earlier_network(init, corpus)
             if earlier.card.kind != kind:
                 raise InputError(f"init={init} needs model={earlier.card.kind}.")
+            if earlier.card.heads != corpus.heads:
+                raise InputError(f"init={init} needs data.sources named {earlier.card.heads}.")
             network, knows_spans = earlier.network, knows_spans or earlier.card.finds_spans
             if not self._epochs():  # only scored, and so exactly as it was saved
                 temperature = earlier.card.temperature
         else:
-            tweets = self.lessons.tweets
+            posts = self.training_set.windows
+            if len(corpus.heads) > 1:
+                options["heads"] = len(corpus.heads)
             network_class = network_type(kind)
             try:
-                network = network_class.create(tweets, labels=len(corpus.labels), **options)
+                network = network_class.create(posts, labels=len(corpus.labels), **options)
             except InputError:
                 raise
             except (TypeError, ValueError) as error:
@@ -95,6 +104,9 @@ class NetworkLearner:
             trained_on=provenance(corpus, ancestors),
             settings=network.settings,
             temperature=temperature,
+            heads=corpus.heads,
+            default_head=corpus.default_head,
+            language=corpus.language,
         )
         return TorchModel(card, network.train())
 
@@ -102,7 +114,7 @@ class NetworkLearner:
         config, corpus = self.config, self.corpus
         data = TweetDataModule(
             corpus,
-            self.lessons,
+            self.training_set,
             self.model.featuriser,
             batch_size=config["optimizer"]["batch_size"],
             seed=config["seed"],
@@ -136,16 +148,17 @@ class NetworkLearner:
             patience=config["callbacks"]["patience"],
             check_on_train_epoch_end=False,
         )
+        keeps_best = config["callbacks"]["keep"] == "best"
         trainer = make_trainer(
             config["trainer"] | {"max_epochs": self._epochs()},
             self.hardware,
-            [pace, history, early_stopping, best, last],
+            [pace, history, *([early_stopping, best] if keeps_best else []), last],
             logger,
         )
 
         trainer.fit(module, data, ckpt_path=last.path if last.path.exists() else None)
         train_seconds = pace.seconds
-        if best.path.exists():
+        if keeps_best and best.path.exists():
             module.load_state_dict(AtomicCheckpointIO().load_checkpoint(best.path)["state_dict"])
 
         def predictions(examples: pd.DataFrame) -> pd.DataFrame:
@@ -164,7 +177,9 @@ class NetworkLearner:
             return int(asked)
         options = self.config["optimizer"]
         # A small data set needs more passes to take enough steps.
-        enough = math.ceil(options["min_steps"] * options["batch_size"] / len(self.lessons.tweets))
+        enough = math.ceil(
+            options["min_steps"] * options["batch_size"] / self.training_set.repeats.sum()
+        )
         return int(max(options["epochs"], min(enough, _MOST_EPOCHS)))
 
     def _monitor(self) -> str:

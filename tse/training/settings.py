@@ -14,7 +14,7 @@ from tse.runs.config import CONFIG_FILE, read_config
 
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
-_PATH_KEYS = ("dir", "train", "test", "folds")
+_PATH_KEYS = ("dir", "train", "test", "folds", "root", "sources", "exclude")
 _WRITTEN = (CONFIG_FILE, "model", "checkpoints", "metrics.json", "predictions.csv", "history.json")
 # Overrides that would only clutter a run's name.
 _UNNAMED = ("run.", "logger", "callbacks.", "trainer.gpus", "trainer.enable_", "sweep", "teacher.")
@@ -89,6 +89,10 @@ def save(config: dict[str, Any], folder: Path, split: str) -> None:
 
 def _absolute(value: object) -> object:
     """If it names a file or a folder, as a hub model's name doesn't."""
+    if isinstance(value, list):
+        return list(map(_absolute, value))
+    if isinstance(value, dict):  # a source
+        return value | {"path": _absolute(value.get("path"))}
     path = expanded(Path(str(value)))
     return str(path.absolute()) if value and path.exists() else value
 

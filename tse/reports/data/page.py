@@ -10,10 +10,10 @@ import pandas as pd
 from tse.analysis.spans import are_shifted, locate_spans, word_counts
 from tse.analysis.vocabulary import count_words, telling_words
 from tse.arrays import Bools
-from tse.inference.scoring import pieces
 from tse.reports.data.clouds import PlacedWord, lay_out, outline
 from tse.reports.shared.charts import Axis, round_step
 from tse.reports.shared.render import label_colours, render
+from tse.runs.scoring import pieces
 
 _EVERYTHING = "all tweets"  # the one group of a file with no labels
 _CLOUD_WORDS, _LISTED_WORDS, _EXAMPLES, _BINS = 150, 10, 8, 40

@@ -11,11 +11,11 @@ from tse.analysis.causes import Cause, find_causes
 from tse.analysis.spans import locate_spans, word_counts
 from tse.errors import InputError
 from tse.inference.card import ModelCard, model_folder
-from tse.inference.scoring import confusion
 from tse.reports.shared.charts import Axis, Chart, Point, Series
 from tse.reports.shared.render import label_colours, render
 from tse.runs.intervals import bootstrap
 from tse.runs.run import Run, row_scores, spelt
+from tse.runs.scoring import confusion
 
 _POOR_SPAN = 0.5
 _LENGTHS = {"0–5": 5, "6–10": 10, "11–15": 15, "16–20": 20, "21–25": 25, "over 25": math.inf}

@@ -2,9 +2,11 @@
 
 import logging
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,15 +17,21 @@ from tse.files import expanded
 from tse.kaggle import download as kaggle
 from tse.kaggle.repair import looks_shifted
 from tse.tables.examples import Columns, check_spans, read_examples, some_rows
+from tse.text.duplicates import dedup_key
 from tse.text.labels import MAX_LABELS, label_numbers
 from tse.training.data.folds import read_folds, stratified_folds
+from tse.training.data.sources import Source, head_weights, parse_sources, read_texts
 
 log = logging.getLogger("tse")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Three tables with the columns of `read_examples`. `test` may be empty."""
+    """Three tables with the columns of `read_examples`. `test` may be empty.
+
+    `train` also has each row's `head`, and its `repeats` in an epoch. The other two tables, like
+    `source` and `shifted`, are of the first source alone.
+    """
 
     train: pd.DataFrame
     validation: pd.DataFrame
@@ -32,6 +40,10 @@ class Corpus:
     source: Path
     public: bool  # whether its tweets may leave the machine unasked
     shifted: bool  # whether its spans are displaced as the competition's are
+    heads: list[str]  # the sources' names, if there are any
+    default_head: dict[str, float]
+    language: str | None
+    held_out: frozenset[str]  # the `dedup_key` of each post that nothing may be taught
 
     @property
     def name(self) -> str:
@@ -61,14 +73,26 @@ def load_corpus(
     seed: int = 0,
     shifted: bool | None = None,
     resplit: bool = False,
+    sources: Sequence[Mapping[str, Any]] = (),
+    default_head: str | Mapping[str, float] | None = None,
+    exclude: Sequence[str] = (),
+    language: str | None = None,
+    root: str | None = None,
 ) -> Corpus:
     """The arguments are the `data.*` keys, which conf/data/default.yaml explains."""
+    if language not in (None, "en"):
+        raise InputError("data.language must be en or null, as only English can be recognised.")
+    named = parse_sources(sources, "train" if train else "kaggle" if dir else None)
+    first, *others = named or [Source("")]
+    train = first.path or train
     source = Path(train) if train else _competition_file(dir)
     chosen = text_column, label_column, span_column, id_column
     columns = Columns(*(name if name is None else str(name) for name in chosen))  # or positions
+    columns = first.columns(columns)
     examples = read_examples(source, columns, encoding)
     check_spans(examples, source)
-    labels = sorted(set(examples.sentiment))
+    further = [each.read(encoding) for each in others]
+    labels = sorted(set(examples.sentiment).union(*(each.sentiment for each in further)))
     if not 2 <= len(labels) <= MAX_LABELS:
         raise InputError(
             f"{source} has {len(labels):,} different labels, and training needs 2 to {MAX_LABELS}. "
@@ -95,8 +119,8 @@ def load_corpus(
         # The test file's lines are numbered on from the training file's.
         later = test_examples.set_axis(test_examples.index + examples.index.max())
         pooled = pd.concat([examples, later])
-        held_out = stratified_folds(pooled, n_folds, seed) == 0
-        examples, test_examples = pooled[~held_out], pooled[held_out]
+        for_test = stratified_folds(pooled, n_folds, seed) == 0
+        examples, test_examples = pooled[~for_test], pooled[for_test]
     numbers = (
         read_folds(Path(folds), examples) if folds else stratified_folds(examples, n_folds, seed)
     )
@@ -110,8 +134,21 @@ def load_corpus(
         raise InputError(f"{source} has no tweets to train on outside fold {fold}.")
     training = training.drop(empty)
 
+    scored = [*examples.text[numbers == fold], *test_examples.text, *read_texts(exclude)]
+    held_out = frozenset(map(dedup_key, scored))
+    tables = [_without(training, held_out, source) if exclude else training]
+    tables += [
+        _without(rows, held_out, each.path) for each, rows in zip(others, further, strict=True)
+    ]
+    weighted = map(Source.weighted, [first, *others], tables, range(len(tables)))
+    heads = [each.name for each in named]
+
     return Corpus(
-        train=training,
+        train=pd.concat(weighted),
+        heads=heads,
+        default_head=head_weights(default_head, heads),
+        language=language,
+        held_out=held_out,
         validation=examples[numbers == fold],
         test=test_examples,
         labels=labels,
@@ -121,6 +158,13 @@ def load_corpus(
         if shifted is None
         else shifted,
     )
+
+
+def _without(examples: pd.DataFrame, held_out: frozenset[str], source: object) -> pd.DataFrame:
+    is_held_out = examples.text.map(dedup_key).isin(held_out)
+    if is_held_out.any():
+        log.info(f"Skipped {is_held_out.sum():,} rows of {source} that are held out.")
+    return examples[~is_held_out]
 
 
 def _competition_file(asked: str | None) -> Path:

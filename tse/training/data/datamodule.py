@@ -10,30 +10,30 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from tse.arrays import Ints
-from tse.inference.reading import Reading
 from tse.inputs.base import Featuriser
 from tse.text.labels import label_numbers
 from tse.training.data.batches import BucketedBatches
 from tse.training.data.corpus import Corpus
 from tse.training.data.training_set import TrainingSet
 
-_CHUNK_TWEETS = 512
+_CHUNK_POSTS = 512
 
 
 class TrainingBatch(NamedTuple):
     """The network's arguments, and the fields of `Targets`."""
 
     inputs: dict[str, Tensor]
-    labels: Tensor
-    explained: Tensor
-    spans: Tensor
+    labels: Tensor  # [B, H, L]
+    firsts: Tensor  # [B, L, K] the spans' first words
+    lasts: Tensor
+    span_weights: Tensor
 
 
 class Chunk(NamedTuple):
     """Some rows of a table to be answered."""
 
     rows: Ints
-    reading: Reading
+    texts: list[str]
     sentiments: Ints
 
 
@@ -41,21 +41,22 @@ class TweetDataModule(LightningDataModule):
     def __init__(
         self,
         corpus: Corpus,
-        lessons: TrainingSet,
+        training_set: TrainingSet,
         featuriser: Featuriser,
         *,
         batch_size: int,
         seed: int,
     ) -> None:
         super().__init__()
-        self.corpus, self.lessons, self.featuriser = corpus, lessons, featuriser
+        self.corpus, self.training_set, self.featuriser = corpus, training_set, featuriser
         self.batch_size, self.seed = batch_size, seed
-        self.inputs = featuriser(lessons.tweets)
+        self.inputs = featuriser(training_set.windows)
         self._position = {"epoch": 0, "served": 0}
 
     def collate(self, rows: Ints) -> TrainingBatch:
         inputs = {name: torch.from_numpy(array) for name, array in self.inputs.batch(rows).items()}
-        return TrainingBatch(inputs, *map(torch.from_numpy, self.lessons.targets(rows)))
+        labels, spans = self.training_set.targets.take(rows)
+        return TrainingBatch(inputs, *map(torch.from_numpy, (labels, *spans)))
 
     def train_dataloader(self) -> BucketedBatches[TrainingBatch]:
         trainer = self.trainer
@@ -66,6 +67,7 @@ class TweetDataModule(LightningDataModule):
             batch_size=self.batch_size,
             seed=self.seed,
             current_epoch=lambda: trainer.current_epoch,
+            repeats=self.training_set.repeats,
             rank=trainer.global_rank,
             world_size=trainer.world_size,
         )
@@ -90,13 +92,11 @@ class TweetDataModule(LightningDataModule):
         assert self.trainer is not None
         rank, world_size = self.trainer.global_rank, self.trainer.world_size
         by_length = examples.text.str.len().to_numpy().argsort(kind="stable")
-        groups = np.split(by_length, range(_CHUNK_TWEETS, len(examples), _CHUNK_TWEETS))
+        groups = np.split(by_length, range(_CHUNK_POSTS, len(examples), _CHUNK_POSTS))
         groups += [by_length[:0]] * (-len(groups) % world_size)
         sentiments = label_numbers(examples.sentiment, self.corpus.labels)
         chunks = [
-            Chunk(
-                rows, Reading(list(examples.text.iloc[rows]), [self.featuriser]), sentiments[rows]
-            )
+            Chunk(rows, list(examples.text.iloc[rows]), sentiments[rows])
             for rows in groups[rank::world_size]
         ]
         return DataLoader(chunks, batch_size=None, collate_fn=lambda chunk: chunk)  # type: ignore[arg-type]

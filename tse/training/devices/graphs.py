@@ -16,7 +16,7 @@ from tse.training.data.datamodule import TrainingBatch
 from tse.training.devices.hardware import Hardware
 from tse.training.losses import with_gradients
 
-_WIDTH_STEP = 16
+_WIDTH_STEP = 8
 
 
 def uses_graphs(options: dict[str, Any], hardware: Hardware) -> bool:
@@ -48,7 +48,7 @@ class GraphedLoss:
 
     def __call__(self, batch: TrainingBatch) -> Tensor:
         batch = padded(batch)
-        arguments = [*batch.inputs.values(), batch.labels, batch.explained, batch.spans]
+        arguments = [*batch.inputs.values(), *batch[1:]]
         if (shapes := tuple(each.shape for each in arguments)) not in self._recordings:
             self._recordings[shapes] = self._record(batch, arguments)
         recording = self._recordings[shapes]
@@ -61,7 +61,7 @@ class GraphedLoss:
         graph = torch.cuda.CUDAGraph()
         self._stream.wait_stream(torch.cuda.current_stream())
         # The rehearsal's dropout must not show: a resumed run records at other steps.
-        with torch.random.fork_rng([batch.spans.device]), torch.cuda.stream(self._stream):
+        with torch.random.fork_rng([batch.labels.device]), torch.cuda.stream(self._stream):
             self._work(batch)  # libraries choose their kernels on a first call
             try:
                 with torch.cuda.graph(graph, self._pool, self._stream):
@@ -96,4 +96,4 @@ def padded(batch: TrainingBatch) -> TrainingBatch:
         return functional.pad(array, [side for extra in reversed(extras) for side in (0, extra)])
 
     inputs = {name: pad(array) for name, array in batch.inputs.items()}
-    return TrainingBatch(inputs, batch.labels.clone(), batch.explained.clone(), pad(batch.spans))
+    return TrainingBatch(inputs, *(targets.clone() for targets in batch[1:]))

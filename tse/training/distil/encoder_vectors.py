@@ -1,7 +1,6 @@
 """Word vectors from a trained transformer, which pass on what it knows of rare words."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,44 +12,51 @@ from tse.inputs.base import batches_by_length
 from tse.inputs.subwords import SubwordFeaturiser
 from tse.inputs.vectors import WordVectors
 from tse.models.roberta_span import RobertaSpan
-from tse.text.normalise import normalise
-from tse.text.words import Tweet, split_words
+from tse.text.emoji import every_emoji
+from tse.text.identities import STAND_INS
+from tse.text.normalise import normalise, repeated_words, spelled_out
+from tse.text.posts import Posts
 from tse.training.data.corpus import Corpus
 from tse.training.devices.hardware import mixed_precision_type
-from tse.training.distil.cache import cached, model_digest
+from tse.training.distil.cache import cached
 from tse.training.distil.teacher import unlabelled_texts
 from tse.training.leakage import open_earlier_network
 
 _SIZE = 256
-_MOST_WORDS = 50_000
+_MOST_REPEATED_WORDS = 56_000
 
 
-def encoder_vectors(run: str, corpus: Corpus, unlabelled: str | None, device: str) -> WordVectors:
+def encoder_vectors(
+    run: str, corpus: Corpus, unlabelled: str | Sequence[str] | None, device: str
+) -> WordVectors:
     """For the words that training will meet twice, and those that the tokenizer keeps whole."""
-    network = open_earlier_network(run, corpus, device).network
+    model = open_earlier_network(run, corpus, device)
+    network = model.network
     if not isinstance(network, RobertaSpan):
         raise InputError(f"model.vectors={run} is a folder, but not a roberta_span run.")
     texts = [*corpus.train.text, *unlabelled_texts(unlabelled, corpus)]
     words = _vocabulary(texts, network.featuriser)
-    arrays = cached((model_digest(run), words), lambda: _vectors(network, words, device))
+    arrays = cached((model.card.digest, words), lambda: _vectors(network, words, device))
     return WordVectors(Path(run).name, words, arrays["vectors"])
 
 
-def _vocabulary(texts: Iterable[str], featuriser: SubwordFeaturiser) -> list[str]:
-    counts = Counter(normalise(word) for text in texts for word in split_words(text))
-    repeated = [word for word, count in counts.most_common() if count > 1]
+def _vocabulary(texts: Sequence[str], featuriser: SubwordFeaturiser) -> list[str]:
+    """Commonest first. The tokenizer's parts of words come last, to spell unknown words with."""
+    repeated = repeated_words(Posts.cut(texts))[:_MOST_REPEATED_WORDS]
     tokenizer = featuriser.tokenizer
     tokens = tokenizer.decode_batch([[number] for number in range(tokenizer.get_vocab_size())])
     # Where tokens that begin a word carry its space, the others are only parts of words.
-    whole = [token[1:] for token in tokens if token.startswith(" ")] or tokens
-    known = [normalise(token) for token in whole if token.isalpha()]
-    return list(dict.fromkeys([*repeated, *known]))[:_MOST_WORDS]
+    tokens = sorted(tokens, key=lambda token: not token.startswith(" "))
+    known = [normalise(token) for token in map(str.strip, tokens) if token.isalpha()]
+    return list(dict.fromkeys([*repeated, *STAND_INS, *map(spelled_out, every_emoji()), *known]))
 
 
 @torch.no_grad()
 def _vectors(network: RobertaSpan, words: list[str], device: str) -> dict[str, np.ndarray]:
-    inputs = network.featuriser([Tweet(word, [word], [0], [len(word)], [1]) for word in words])
-    batches = list(batches_by_length(inputs.lengths, 1024, pad=False))
+    inputs = network.featuriser(Posts.cut(words))
+    batches = list(
+        batches_by_length(inputs.lengths, 1024 if device == "cpu" else 16_384, pad=False)
+    )
     dtype = mixed_precision_type(device, network.gains_from_cpu_bf16)
     parts = []
     for rows in tqdm(batches, "Reading words", leave=False, delay=2, disable=None):

@@ -1,149 +1,142 @@
-"""Distillation: earlier models' probabilities as targets, on labelled and unlabelled tweets."""
+"""Distillation: earlier models' probabilities as targets, on labelled and unlabelled posts."""
 
 import logging
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from tqdm.auto import tqdm
 
-from tse.arrays import Floats, Ints, softmax
-from tse.inference.predictor import Model, Predictor
-from tse.inference.workers import threads
+from tse.arrays import Floats
+from tse.inference.ensemble import Ensemble
+from tse.inference.predictor import Predictor
 from tse.models.runtime import TorchModel
-from tse.tables.columns import TEXT_COLUMNS, find_column
-from tse.tables.formats import open_table
-from tse.tables.formats.table import as_text
-from tse.text.duplicates import dedup_key
-from tse.text.words import Tweet, check_length
+from tse.text.decode import CANDIDATES, Candidates
+from tse.text.duplicates import dedup_key, dedup_keys
+from tse.text.labels import NEUTRAL
+from tse.text.posts import Posts
 from tse.training.data.corpus import Corpus
-from tse.training.data.training_set import LabelledTweets, Targets
+from tse.training.data.sources import read_texts
+from tse.training.data.training_set import Targets, TrainingSet
 from tse.training.devices.hardware import mixed_precision_type
-from tse.training.distil.cache import cached, model_digest
+from tse.training.distil.augment import augmented
+from tse.training.distil.cache import Arrays, cached, fill_cache
 from tse.training.leakage import open_earlier_model
 
-_SPANS_KEPT = 64  # the likeliest, of each tweet under each label
-_TWEETS_PER_CACHE_FILE = 4096
+_WINDOWS_PER_CACHE_FILE = {"cpu": 4096, "cuda": 32_768}
+_BATCH_POSITIONS = {"cpu": 4096, "cuda": 16_384}
+_LEAST_SPAN_WEIGHT = 0.05  # spans must also be found for labels that a model doubts
 
 log = logging.getLogger("tse")
 
 
-class Opinions(NamedTuple):
-    """One teacher's probabilities."""
+def taught_set(
+    labelled: TrainingSet,
+    corpus: Corpus,
+    device: str,
+    *,
+    models: str | Sequence[str],
+    tweets: str | Sequence[str] | None,
+    limit: float | None,
+    augment: float,
+    share: float,
+) -> TrainingSet:
+    """The labelled rows, with the teachers' targets mixed into theirs, and then unlabelled posts.
 
-    labels: Floats  # [B, L]
-    spans: Floats  # [B, L, K]
-    firsts: np.ndarray  # [B, L, K] each span's first word
-    lasts: np.ndarray
+    The keywords are the `teacher.*` settings.
+    """
+    texts = unlabelled_texts(tweets, corpus)[: None if limit is None else int(limit)]
+    if augment:
+        neutral = corpus.train.text[corpus.train.sentiment == NEUTRAL]
+        weights = np.concatenate([corpus.train.repeats, np.ones(len(texts))])
+        texts += augmented([*corpus.train.text, *texts], weights, list(neutral), int(augment))
+    posts = Posts.cut(texts)
+    # A made-up post may happen to equal one that is held out.
+    unseen = np.flatnonzero([key not in corpus.held_out for key in dedup_keys(posts)])
+    unlabelled, _ = posts.windows(unseen)
 
-
-class TaughtTweets:
-    """The training rows, whose labels are mixed with the teachers' view, then unlabelled tweets."""
-
-    def __init__(
-        self,
-        labelled: LabelledTweets,
-        corpus: Corpus,
-        device: str,
-        *,
-        models: Sequence[str],
-        tweets: str | None,
-        limit: float | None,
-        share: float,
-    ) -> None:
-        if isinstance(models, str):
-            models = [models]
-        texts = unlabelled_texts(tweets, corpus)[: None if limit is None else int(limit)]
-        unlabelled = [Tweet.cut(text).window(0) for text in texts]
-        self.labelled, self.share = labelled, share
-        self.tweets = labelled.tweets + unlabelled
-        labels, self.span_teachers = [], []
-        for name in models:
-            teacher = open_earlier_model(name, corpus, device)
-            opinions = _cached_opinions(teacher, name, [labelled.tweets, unlabelled], device)
-            labels.append(opinions.labels)
-            if teacher.card.finds_spans:
-                self.span_teachers.append(opinions)
-        self.has_spans = labelled.has_spans or bool(self.span_teachers)
-        self.labels = np.mean(labels, axis=0)
-        # Drawn, not the likeliest: spans must also be found for labels that a model doubts.
-        draws = np.random.default_rng(0).random((len(self.labels), 1))
-        self.explained = (self.labels[:, :-1].cumsum(1) < draws).sum(1)
-        self.explained[: len(labelled.tweets)] = labelled.numbers
-
-    def targets(self, rows: Ints) -> Targets:
-        width = max(len(self.tweets[row]) for row in rows)
-        labels, explained = self.labels[rows], self.explained[rows]
-        spans = np.zeros((len(rows), width, width), np.float32)
-        for teacher in self.span_teachers:
-            at = np.arange(len(rows))[:, None], teacher.firsts[rows, explained]
-            odds = teacher.spans[rows, explained] / len(self.span_teachers)
-            np.add.at(spans, (*at, teacher.lasts[rows, explained]), odds)
-
-        known = rows < len(self.labelled.tweets)
-        if known.any():
-            truth = self.labelled.targets(rows[known])
-            labels[known] = self.share * labels[known] + (1 - self.share) * truth.labels
-            spans[known] *= self.share
-            used = truth.spans.shape[1]
-            spans[known, :used, :used] += (1 - self.share) * truth.spans
-        # Whichever of the label and the teachers marked a span, the target sums to one.
-        return Targets(labels, explained, spans / spans.sum((1, 2), keepdims=True).clip(1e-9))
+    names = [models] if isinstance(models, str) else models
+    teachers = Predictor([open_earlier_model(name, corpus, device) for name in names])
+    windows = Posts.joined([labelled.windows, unlabelled])
+    targets = _teachers_targets(teachers, windows, corpus.heads, device)
+    _mix_in(targets, labelled.targets, 1 - share)
+    return TrainingSet(windows, targets, np.append(labelled.repeats, np.ones(len(unlabelled))))
 
 
-def unlabelled_texts(path: str | None, corpus: Corpus) -> list[str]:
-    """The file's tweets, less any that the run will be scored on."""
-    if not path:
-        return []
-    table = open_table(Path(path), expect=TEXT_COLUMNS)
-    name = find_column(table, TEXT_COLUMNS, chosen=None, option=None, source=path)
-    column, lines = table.columns.index(name), []
-    for line, cells in table.rows():
-        check_length(text := as_text(cells[column]), path, line)
-        if text.strip():
-            lines.append(text)
-    seen = {dedup_key(text) for part in (corpus.validation, corpus.test) for text in part.text}
-    fresh = [line for line in lines if dedup_key(line) not in seen]
-    if len(fresh) < len(lines):
-        log.info(f"Skipped {len(lines) - len(fresh):,} tweets of {path} that are held out.")
-    return fresh
+def unlabelled_texts(paths: str | Sequence[str] | None, corpus: Corpus) -> list[str]:
+    """The files' distinct posts, less any that the corpus holds out."""
+    texts = list(dict.fromkeys(read_texts(paths)))
+    unseen = [text for text in texts if dedup_key(text) not in corpus.held_out]
+    if len(unseen) < len(texts):
+        log.info(f"Skipped {len(texts) - len(unseen):,} unlabelled posts that are held out.")
+    return unseen
 
 
-def _cached_opinions(
-    teacher: Model, name: str, groups: Sequence[list[Tweet]], device: str
-) -> Opinions:
-    """In pieces, so that a run that is stopped keeps most of them."""
-    digest, size = model_digest(name), _TWEETS_PER_CACHE_FILE
-    pieces = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
-    parts = []
-    for piece in tqdm(pieces, f"Labelling with {name}", leave=False, delay=2, disable=None):
-        key = digest, [(tweet.text, tweet.starts) for tweet in piece]
-        parts.append(Opinions(**cached(key, partial(_opinions, teacher, piece, device))))
-    return Opinions(*map(np.concatenate, zip(*parts, strict=True)))
+def _teachers_targets(
+    teachers: Predictor, windows: Posts, heads: Sequence[str], device: str
+) -> Targets:
+    """Cached in pieces, so that a stopped run keeps most of them and parallel jobs share them."""
+    teachers.ensemble.batch_positions = _BATCH_POSITIONS[device]
+    size = _WINDOWS_PER_CACHE_FILE[device]
+    jobs = []
+    for rows in np.split(np.arange(len(windows)), range(size, len(windows), size)):
+        piece = windows.take(rows).compacted()
+        key = teachers.digest, heads, piece.texts, piece.starts[piece.words.offsets].tolist()
+        jobs.append((key, partial(_ask, piece=piece, heads=heads, device=device)))
+
+    filled = teachers.workers.map(_fill, jobs)
+    list(tqdm(filled, "Asking the teachers", len(jobs), leave=False, delay=2, disable=None))
+    pieces = [cached(key, partial(ask, teachers.ensemble)) for key, ask in jobs]
+    labels, *spans = (
+        np.concatenate([piece[name] for piece in pieces])
+        for name in ("labels", *Candidates._fields)
+    )
+    return Targets(labels, Candidates(*spans))
 
 
-def _opinions(teacher: Model, tweets: Sequence[Tweet], device: str) -> dict[str, np.ndarray]:
-    shape = (len(tweets), len(teacher.card.labels), _SPANS_KEPT)
-    found = Opinions(np.zeros(shape[:2], np.float32), *(np.zeros(shape, kind) for kind in "fBB"))
-    inputs, predictor = teacher.featuriser(tweets), Predictor([teacher])
-    cpu_bf16 = isinstance(teacher, TorchModel) and teacher.network.gains_from_cpu_bf16
+def _fill(ensemble: Ensemble, key: object, ask: partial[Arrays]) -> None:
+    fill_cache(key, partial(ask, ensemble))
+
+
+def _ask(ensemble: Ensemble, *, piece: Posts, heads: Sequence[str], device: str) -> Arrays:
+    """The fields of `Targets`. A teacher without one of the heads answers with its default."""
+    names, count = heads or [None], len(ensemble.labels)
+    labels = np.zeros((len(piece), len(names), count), np.float32)
+    spans = Candidates.none(len(piece), count)
+    cpu_bf16 = any(
+        isinstance(model, TorchModel) and model.network.gains_from_cpu_bf16
+        for model in ensemble.models
+    )
     dtype = mixed_precision_type(device, cpu_bf16)
+    with torch.autocast(device, dtype, enabled=dtype is not None):
+        for rows, logits in ensemble.run(piece):
+            for number, name in enumerate(names):
+                labels[rows, number] = ensemble.label_probabilities(logits, name)
+            for label in range(count if ensemble.finds_spans else 0):
+                table = ensemble.span_probabilities(logits, np.full(len(rows), label))
+                spans.put((rows, label), Candidates.of(table))
+    weights = _normalised(labels.mean(1).clip(_LEAST_SPAN_WEIGHT), 1)[..., None]
+    spans = spans._replace(probabilities=weights * _normalised(spans.probabilities, 2))
+    return {"labels": labels / len(names), **spans._asdict()}
 
-    def ask(rows: Ints) -> None:
-        with torch.autocast(device, dtype, enabled=dtype is not None):
-            labels, spans = teacher.logits(inputs.batch(rows))
-        found.labels[rows] = softmax(labels)
-        if spans is not None:
-            table = torch.from_numpy(spans / teacher.card.temperature).flatten(2)
-            scores, pairs = table.topk(kept := min(_SPANS_KEPT, table.shape[2]))
-            found.spans[rows, :, :kept] = scores.softmax(2).numpy()
-            # Places left over in a short tweet point at its first word, with no probability.
-            words = np.divmod(pairs.numpy() * (found.spans[rows, :, :kept] > 0), spans.shape[-1])
-            found.firsts[rows, :, :kept], found.lasts[rows, :, :kept] = words
 
-    with threads(predictor.cores) as each:
-        list(each(ask, predictor.batches(inputs.lengths)))
-    return found._asdict()
+def _mix_in(targets: Targets, truth: Targets, share: float) -> None:
+    """Give the true targets of the first rows their `share`, wherever they are known."""
+    rows = slice(len(truth.labels))
+    own_head = truth.labels.sum(2, keepdims=True)
+    taught = targets.labels[rows]
+    taught += share * (truth.labels / taught.shape[1] - own_head * taught)
+
+    theirs = targets.spans.take(rows)
+    true = truth.spans._replace(probabilities=share * truth.spans.probabilities)
+    theirs = theirs._replace(probabilities=(1 - share) * theirs.probabilities)
+    both = Candidates(*(np.concatenate(pair, 2) for pair in zip(true, theirs, strict=True)))
+    heaviest = np.argsort(-both.probabilities, 2, kind="stable")[..., :CANDIDATES]
+    firsts, lasts, weights = (np.take_along_axis(each, heaviest, 2) for each in both)
+    # Whichever of the label and the teachers marked a span, the target sums to one.
+    targets.spans.put(rows, Candidates(firsts, lasts, _normalised(weights, (1, 2))))
+
+
+def _normalised(weights: Floats, axes: int | tuple[int, ...]) -> Floats:
+    return weights / weights.sum(axes, keepdims=True).clip(1e-9)  # type: ignore[no-any-return]

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import wandb
 
-from tse.inference.scoring import confusion
+from tse.runs.scoring import confusion
 
 _TABLE_ROWS = 25
 

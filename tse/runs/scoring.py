@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tse.arrays import Ints
-from tse.inference.predictor import Answers, Predictor
+from tse.inference.answers import Answers
+from tse.inference.batch import ScoredBatch
+from tse.inference.predictor import Predictor
+from tse.kaggle.submission import submission_decoder
 from tse.text.jaccard import jaccard
 from tse.text.labels import label_numbers
 from tse.text.normalise import normalise
@@ -14,24 +17,27 @@ from tse.text.words import split_words
 
 
 def predictions_for(predictor: Predictor, examples: pd.DataFrame) -> pd.DataFrame:
+    """The `prediction_table` of these labelled examples."""
     given = label_numbers(examples.sentiment, predictor.labels)
-    answers = predictor.answer(list(examples.text), given, shifted=predictor.shifted)
-    return prediction_table(examples, answers, predictor.labels, with_spans=predictor.finds_spans)
+    batches = list(predictor.scores(predictor.questions(list(examples.text), given)))
+    return prediction_table(examples, batches, predictor)
 
 
 def prediction_table(
-    examples: pd.DataFrame, answers: Answers, labels: Sequence[str], *, with_spans: bool
+    examples: pd.DataFrame, batches: Sequence[ScoredBatch], predictor: Predictor
 ) -> pd.DataFrame:
     """The examples with each one's predicted label, and its span under the true sentiment."""
+    answers, labels = Answers.joined(batch.answers() for batch in batches), predictor.labels
     probabilities = answers.probabilities
     table = examples.assign(
         label=np.where(probabilities.any(1), np.array(labels)[probabilities.argmax(1)], ""),
         confidence=probabilities.max(1),
         **{f"p_{label}": probabilities[:, number] for number, label in enumerate(labels)},
     )
-    if not with_spans:
+    if not predictor.finds_spans:
         return table
-    scores = list(map(jaccard, pieces(table.text, answers.submitted), table.selected_text))
+    submitted = Answers.joined(batch.answers(submission_decoder(predictor)) for batch in batches)
+    scores = list(map(jaccard, pieces(table.text, submitted.spans), table.selected_text))
     # An empty span for a tweet with words is a missing label, not an empty answer.
     unmarked = (table.selected_text.str.strip() == "") & (table.text.str.strip() != "")
     return table.assign(

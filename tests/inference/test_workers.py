@@ -1,0 +1,40 @@
+import operator
+import os
+import pickle
+import signal
+import threading
+
+import pytest
+
+from tse.errors import InputError
+from tse.inference.workers import Workers
+
+
+def where(shared):
+    return os.getpid(), threading.get_ident()
+
+
+def die_in_a_worker(parent):
+    if os.getpid() != parent:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_results_keep_their_order_and_a_copy_works():
+    workers = pickle.loads(pickle.dumps(Workers(10, 2)))
+    assert list(workers.map(operator.add, zip(range(50)))) == list(range(10, 60))
+
+
+def test_one_core_starts_nothing_and_a_pool_outlives_a_call():
+    assert set(Workers(None, 1).map(where, [()] * 9)) == {where(None)}
+    workers = Workers(None, 2)
+    used = {place for _ in range(5) for place in workers.map(where, [()] * 9)}
+    assert where(None) not in used
+    assert len(used) <= 2
+    assert {thread for _, thread in used} <= {each.ident for each in threading.enumerate()}
+
+
+def test_a_killed_worker_gives_a_short_error_and_is_replaced():
+    workers = Workers(os.getpid(), 3, may_copy=True)
+    with pytest.raises(InputError, match="A worker process was killed"):
+        list(workers.map(die_in_a_worker, [()] * 40))
+    assert {process for process, _ in workers.map(where, [()] * 40)} - {os.getpid()}

@@ -1,0 +1,107 @@
+"""Several sources, their heads, and long posts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tse
+from tests.helpers import SMALL, write_obvious
+from tse.errors import InputError
+from tse.inference.batch import pooled_probabilities
+from tse.training.data.batches import BucketedBatches
+from tse.training.data.corpus import load_corpus
+
+BRIEF = [*SMALL, "trainer.max_epochs=8", "optimizer.lr=0.02", "loss.adversarial=0"]
+
+
+def write(path, rows):
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(path, index=False)
+    return str(path)
+
+
+def test_each_head_keeps_its_sources_convention(train, tmp_path):
+    write_obvious(tmp_path / "calm.csv")
+    words = {"hate": "negative", "take": "negative", "love": "positive"}
+    write(
+        tmp_path / "harsh.csv",
+        [(f"I {w} the {n} bus today", words[w]) for n in range(60) for w in words],
+    )
+    sources = ",".join(f"{{name:{name},path:{tmp_path}/{name}.csv}}" for name in ("calm", "harsh"))
+    run = train(
+        *BRIEF, f"data.sources=[{sources}]", "data.default_head=harsh", "optimizer.batch_size=16"
+    )
+    labels = [
+        tse.load(run, head=h).predict("I take the 99 bus")[0].label for h in ("calm", "harsh", None)
+    ]
+    assert labels == ["neutral", "negative", "negative"]
+    with pytest.raises(InputError, match=r"no head named 'mild'\. Its heads are calm, harsh"):
+        tse.load(run, head="mild")
+
+
+def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
+    rows = [(f"post {n}", "negative" if n < 10 else "positive") for n in range(100)]
+    other = {"name": "b", "path": write(tmp_path / "b.csv", rows), "weight": 3, "balance": True}
+    table = load_corpus(sources=[{"name": "a", "weight": 0.5}, other]).train
+    batches = BucketedBatches(
+        list,
+        np.ones(len(table)),
+        batch_size=8,
+        seed=0,
+        current_epoch=lambda: 0,
+        repeats=table.repeats.to_numpy(),
+    )
+    shown = table.iloc[np.concatenate(list(batches))]
+    assert (shown["head"] == 0).sum() == pytest.approx(300, abs=15)
+    by_label = shown[shown["head"] == 1].sentiment.value_counts()
+    assert by_label.tolist() == pytest.approx([150, 150], abs=10)
+
+
+def test_no_source_brings_in_a_post_that_is_held_out(tmp_path):
+    scored, excluded = load_corpus().validation.text.iloc[0], load_corpus().train.text.iloc[0]
+    rows = [(f"@you {scored.upper()}", "neutral"), (excluded, "neutral"), ("a new post", "neutral")]
+    sources = [{"name": "a"}, {"name": "b", "path": write(tmp_path / "b.csv", rows)}]
+    table = load_corpus(sources=sources, exclude=[write(tmp_path / "x.csv", rows[1:2])]).train
+    assert table.text[table["head"] == 1].tolist() == ["a new post"]
+    assert excluded not in set(table.text)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sources": [{"name": "a", "wieght": 2}]}, "wieght"),
+        ({"sources": [{"name": "a"}, {"name": "a", "path": "x"}]}, "a different name"),
+        ({"sources": [{"name": "a"}, {"name": "b"}]}, "b needs a path"),
+        ({"sources": [{"name": "a", "weight": 0}]}, "weight of the source a"),
+        ({"sources": [{"name": "a"}], "default_head": "b"}, "data.default_head"),
+    ],
+)
+def test_a_faulty_source_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        load_corpus(**options)
+
+
+def test_training_reads_a_long_post_to_its_end(train, tmp_path):
+    endings = {"I love it": "positive", "I hate it": "negative"}
+    rows = [
+        (f"{'a box came. ' * 40}No {n}. {end}", endings[end]) for n in range(30) for end in endings
+    ]
+    data = f"data.train={write(tmp_path / 'long.csv', rows)}"
+    model = tse.load(train("model=bilstm_classifier", *BRIEF, "optimizer.batch_size=8", data))
+    assert [each.label for each in model.predict(text for text, _ in rows[:2])] == [
+        *endings.values()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("windows", "label"),
+    [
+        ([[0.15, 0.7, 0.15]] * 50, "neutral"),
+        ([[0.9, 0.08, 0.02], *[[0.05, 0.85, 0.1]] * 50], "negative"),
+        ([[0.95, 0.04, 0.01], [0.05, 0.85, 0.1], [0.02, 0.13, 0.85]], "negative"),
+        ([[0.9, 0.08, 0.02], *[[0.02, 0.13, 0.85]] * 5], "positive"),
+    ],
+)
+def test_a_long_posts_label_weighs_all_its_windows(windows, label):
+    labels = ["negative", "neutral", "positive"]
+    [pooled] = pooled_probabilities(np.array(windows), np.array([0]), labels)
+    assert (labels[pooled.argmax()], pooled.sum()) == (label, pytest.approx(1))

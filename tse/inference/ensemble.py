@@ -1,0 +1,73 @@
+"""One or more models as one: the mean of their probabilities, for windows of words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tse.arrays import Floats, Ints, softmax
+from tse.errors import InputError
+from tse.inference.model import Logits, Model
+from tse.inputs.base import batches_by_length
+from tse.text.posts import Posts
+from tse.text.words import WINDOW_WORDS
+
+_BAG_WORDS = 16  # a larger bag of a long post's words would drown its one telling sentence
+
+
+class Ensemble:
+    """Its models may differ in tokenizer, as all of them score words."""
+
+    def __init__(
+        self, models: Sequence[Model], head: str | None = None, batch_positions: int = 4096
+    ) -> None:
+        """`head` replaces each model's default. A batch holds up to `batch_positions` tokens."""
+        self.models, self.head, self.batch_positions = list(models), head, batch_positions
+        cards = [model.card for model in models]
+        self.labels = cards[0].labels
+        for card in cards:
+            if card.labels != self.labels:
+                raise InputError(
+                    f"An ensemble needs one set of labels, not {self.labels} and {card.labels}."
+                )
+        if head is not None:
+            for heads in [card.heads for card in cards if card.heads] or [[]]:
+                if head not in heads:
+                    choices = f"Its heads are {', '.join(heads)}." if heads else "It has only one."
+                    raise InputError(f"The model has no head named {head!r}. {choices}")
+        self.finds_spans = any(card.finds_spans for card in cards)
+        reads_bags = all(model.featuriser.reads == "bags" for model in models)
+        self.window_words = _BAG_WORDS if reads_bags else WINDOW_WORDS
+
+    def run(self, windows: Posts) -> Iterator[tuple[Ints, list[Logits]]]:
+        """Batches of rows of similar length, each with every model's logits."""
+        if not len(windows):
+            return
+        inputs = [model.featuriser(windows) for model in self.models]
+        lengths = np.max([each.lengths for each in inputs], axis=0)
+        pad = not any(model.card.rounds_activations for model in self.models)
+        for rows in batches_by_length(lengths, self.batch_positions, pad=pad):
+            pairs = zip(self.models, inputs, strict=True)
+            yield rows, [model.logits(each.batch(rows)) for model, each in pairs]
+
+    def label_probabilities(self, logits: Sequence[Logits], head: str | None = None) -> Floats:
+        """[B, L], by this head or else the ensemble's."""
+        members = []
+        for model, (labels, _, _) in zip(self.models, logits, strict=True):
+            weights = np.array(model.card.head_weights(head or self.head), np.float32)
+            by_head = labels.reshape(len(labels), len(weights), -1)
+            members.append(softmax(np.einsum("bhl,h->bl", by_head, weights)))
+        return _mean(members)
+
+    def span_probabilities(self, logits: Sequence[Logits], labels: Ints) -> Floats:
+        """[B, W, W] of each (first word, last word) pair, under each row's label number."""
+        members = []
+        for model, (_, spans, _) in zip(self.models, logits, strict=True):
+            if spans is not None:
+                table = spans[np.arange(len(labels)), labels]
+                table /= model.card.temperature
+                members.append(softmax(table))
+        return _mean(members)
+
+
+def _mean(arrays: list[Floats]) -> Floats:
+    return np.mean(arrays, axis=0) if len(arrays) > 1 else arrays[0]

@@ -1,0 +1,157 @@
+"""A batch of posts cut into words, as arrays.
+
+Posts repeat each other's words, so each distinct chunk (a run of characters between whitespace)
+is cut only once, and whatever reads a word next need only read each distinct word once.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tse.arrays import Bools, Ints, Ragged, code_points, factorise, lengths_of, ranges
+from tse.text.markup import has_markup, without_markup
+from tse.text.words import WINDOW_WORDS, WORD, Tweet
+
+_IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype="<u4").view("<U1"))  # none lies beyond
+
+
+@dataclass(frozen=True)
+class Posts:
+    """The arrays have an item for each word, post after post. Iterating gives `Tweet`s."""
+
+    texts: list[str]
+    vocabulary: list[str]  # the distinct words, as written
+    words: Ragged  # places in the vocabulary
+    starts: Ints  # in the post's own text
+    ends: Ints
+    gaps: Ints  # how many spaces, up to two, come just before the word; one for a post's first
+
+    @classmethod
+    def cut(cls, texts: Iterable[str]) -> Self:
+        """Cut each text into words. Markup is passed over, and offsets count it."""
+        originals = list(texts)
+        plain = originals.copy()
+        places = {}
+        for row in np.flatnonzero(list(map(has_markup, originals))).tolist():
+            plain[row], *places[row] = without_markup(originals[row])
+        vocabulary, words, starts, ends, gaps = _cut(plain)
+        for row, (character_starts, character_ends) in places.items():
+            own = slice(words.offsets[row], words.offsets[row] + words.lengths[row])
+            starts[own], ends[own] = character_starts[starts[own]], character_ends[ends[own] - 1]
+        return cls(originals, vocabulary, words, starts, ends, gaps)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        places, vocabulary = factorise([word for part in parts for word in part.vocabulary])
+        firsts = np.cumsum([0, *(len(part.vocabulary) for part in parts[:-1])])
+        columns = (
+            (places[first + part.words.values], part.lengths, part.starts, part.ends, part.gaps)
+            for first, part in zip(firsts, parts, strict=True)
+        )
+        words, lengths, starts, ends, gaps = map(np.concatenate, zip(*columns, strict=True))
+        texts = [text for part in parts for text in part.texts]
+        return cls(texts, vocabulary, Ragged.split(words, lengths), starts, ends, gaps)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.words.lengths
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __iter__(self) -> Iterator[Tweet]:
+        places = (self.words.rows_of(each.tolist()) for each in (self.starts, self.ends, self.gaps))
+        return map(Tweet, self.texts, self.word_lists(), *places)
+
+    def word_lists(self) -> Iterator[list[str]]:
+        return self.words.rows_of(np.array(self.vocabulary, object)[self.words.values].tolist())
+
+    def compacted(self) -> Self:
+        """The same posts, with a vocabulary of their own words only."""
+        used, words = np.unique(self.words.values, return_inverse=True)
+        vocabulary = [self.vocabulary[word] for word in used.tolist()]
+        return replace(self, vocabulary=vocabulary, words=self.words.with_values(words))
+
+    def take(self, rows: Ints) -> Self:
+        """The posts in these rows."""
+        return self._stretches(rows, np.zeros_like(rows), self.lengths[rows])
+
+    def windows(self, rows: Ints, size: int = WINDOW_WORDS) -> tuple[Self, Ints]:
+        """Overlapping windows of `size` words over these posts, and the row that each is from.
+
+        A post of up to `WINDOW_WORDS` words is its own only window, and an empty one has none.
+        """
+        lengths = self.lengths[rows]
+        is_long, stride = lengths > WINDOW_WORDS, size * 3 // 4
+        counts = np.where(is_long, -((size - lengths) // stride) + 1, lengths > 0)
+        sizes = np.where(is_long, size, lengths).repeat(counts)
+        firsts = ranges(np.zeros_like(counts), counts) * stride
+        owners = rows.repeat(counts)
+        firsts = np.minimum(firsts, self.lengths[owners] - sizes)
+        return self._stretches(owners, firsts, sizes), owners
+
+    def character_ranges(self, firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:
+        """Where spans [B, K] from a first word to a last one start and end in their texts."""
+        offsets = self.words.offsets[:, None]
+        return self.starts[offsets + firsts], self.ends[offsets + lasts]
+
+    def _stretches(self, rows: Ints, firsts: Ints, lengths: Ints) -> Self:
+        kept = ranges(self.words.offsets[rows] + firsts, lengths)
+        words, gaps = Ragged.split(self.words.values[kept], lengths), self.gaps[kept]
+        gaps[words.offsets[lengths > 0]] = 1
+        texts = list(map(self.texts.__getitem__, rows.tolist()))
+        return type(self)(texts, self.vocabulary, words, self.starts[kept], self.ends[kept], gaps)
+
+
+def are_spaces(characters: np.ndarray) -> Bools:
+    """Which code points are whitespace to `str.split`."""
+    return _IS_SPACE.take(characters, mode="clip")
+
+
+class _ChunkWords(NamedTuple):
+    """The words of some chunks, in order."""
+
+    words: list[str]
+    starts: Ints  # within the chunk
+    counts: Ints  # how many each chunk has
+
+
+def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
+    joined = " ".join(["", *texts, ""])
+    is_space = are_spaces(code_points(joined))
+    sizes = lengths_of(texts) + 1
+    origins = sizes.cumsum() - sizes + 1
+    chunk_starts = np.flatnonzero(is_space[:-1] > is_space[1:]) + 1
+    first_chunks = chunk_starts.searchsorted(np.append(origins, len(joined)))
+
+    all_chunks = joined.split()
+    chunks, distinct = factorise(all_chunks)
+    found = _words_in(distinct)
+    firsts, counts = (found.counts.cumsum() - found.counts)[chunks], found.counts[chunks]
+    by_post = Ragged.split(counts, np.diff(first_chunks))
+
+    # A post of nothing but links and mentions still gets an answer: they become its words.
+    bare = np.flatnonzero(np.repeat(by_post.sums() == 0, by_post.lengths))
+    firsts[bare], counts[bare] = len(found.words) + np.arange(len(bare)), 1
+    spellings = found.words + [all_chunks[each] for each in bare.tolist()]
+    within = np.concatenate([found.starts, np.zeros_like(bare)])
+
+    numbers, vocabulary = factorise(spellings)
+    occurrences = ranges(firsts, counts)
+    words = Ragged.split(numbers[occurrences], by_post.with_values(counts).sums())
+    starts = chunk_starts.repeat(counts) + within[occurrences]
+    gaps = is_space[starts - 1] * (1 + is_space[starts - 2])
+    gaps[words.offsets[words.lengths > 0]] = 1
+    starts -= origins.repeat(words.lengths)
+    return vocabulary, words, starts, starts + lengths_of(vocabulary)[words.values], gaps
+
+
+def _words_in(chunks: list[str]) -> _ChunkWords:
+    # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
+    parts = WORD.split(" ".join([*chunks, ""]), concurrent=False)
+    starts = lengths_of(parts).cumsum()[:-1:2]
+    edges = np.concatenate([[0], (lengths_of(chunks) + 1).cumsum()])
+    counts = np.diff(starts.searchsorted(edges))
+    return _ChunkWords(parts[1::2], starts - edges[:-1].repeat(counts), counts)
