@@ -41,7 +41,7 @@ def test_vectors_are_averaged_over_known_words():
         TWEETS, WordVectors("test", ["love", "hate"], np.eye(2, dtype="f"))
     )
     texts = ["love", "hate", "love zxqv hate love", "zxqv"]
-    love, hate, mixed, unknown = features([Tweet.cut(text) for text in texts]).matrix
+    love, hate, mixed, unknown = features(Posts.cut(texts)).matrix
     np.testing.assert_allclose(mixed, (2 * love + hate) / 3, atol=1e-5)
     assert not unknown.any()
 
