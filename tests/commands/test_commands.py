@@ -1,13 +1,9 @@
 import json
-import shutil
 import sys
 
 import pytest
-import yaml
 
-from tests.helpers import SMALL, displaced_sample, metrics_of, read_csv, run
-from tse.runs.ranking import Ranking
-from tse.runs.run import find_runs, varied_settings
+from tests.helpers import SMALL, displaced_sample, metrics_of, run
 
 
 @pytest.fixture(scope="module")
@@ -41,33 +37,11 @@ def test_only_a_neutral_submission_keeps_its_link(shifted_run, tse, write):
     assert target.read_text() == "textID,start,end\na,0,17\nb,0,3\n"
 
 
-@pytest.fixture
-def first_release_run(shifted_run, tmp_path):
-    """With no version of the shift's rules, none of the later settings, and lower scores."""
-    folder = shutil.copytree(shifted_run, tmp_path / "older")
-    results, config = metrics_of(folder), yaml.safe_load((folder / "config.yaml").read_text())
-    del results["shift_rules"], config["loss"]["span_smoothing"], config["trainer"]["cuda_graphs"]
-    (folder / "metrics.json").write_text(json.dumps(results))
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    rows = folder / "predictions.csv"
-    read_csv(rows).assign(jaccard=0).to_csv(rows, index=False)
-    return folder
-
-
-def test_an_export_judges_int8_by_todays_rules(first_release_run, shifted_run, tse, tmp_path):
-    printed = tse("export", first_release_run, "-o", tmp_path / "out")
-    assert f"{metrics_of(shifted_run)['val/jaccard']:.4f} in fp32" in printed
-
-
-def test_older_scores_are_set_apart_until_resumed(first_release_run, shifted_run, train):
-    def runs():
-        return find_runs([first_release_run, shifted_run])[0]
-
-    assert varied_settings(runs()) == ["shift_rules"]
-    assert "resume=RUN" in Ranking(runs()).warnings()[0]
-    train(f"resume={first_release_run}")
-    assert not varied_settings(runs())
-    assert runs()[0].predictions.jaccard.equals(runs()[1].predictions.jaccard)
+def test_evaluate_reproduces_the_validation_scores(shifted_run, tse):
+    rows = shifted_run / "predictions.csv"
+    scores = json.loads(tse("evaluate", rows, "-m", shifted_run, "--json"))
+    for name in ("jaccard", "accuracy", "macro_f1", "macro_recall"):
+        assert scores[name] == pytest.approx(metrics_of(shifted_run)[f"val/{name}"], abs=1e-9)
 
 
 def test_a_submission_has_every_id_in_order_and_quoted_spans(crf_run, tse, write):

@@ -8,9 +8,9 @@ import yaml
 
 from tse.cli import main
 from tse.datasets import SAMPLE
+from tse.inference.answers import Answers
 from tse.inference.card import ModelCard
-from tse.inference.predictor import Answers
-from tse.runs.scoring import metrics, prediction_table
+from tse.runs.scoring import label_columns, metrics, span_columns
 from tse.tables.examples import Columns, read_examples
 from tse.tables.frames import write_table
 
@@ -48,6 +48,7 @@ def write_run(tmp_path, sample):
         features=None,
         spans=False,
         shifted=False,
+        validated=True,
         results=None,
         files=None,
     ) -> Path:
@@ -58,8 +59,9 @@ def write_run(tmp_path, sample):
         scores[np.arange(len(rows)), guesses % len(labels)] += 1
         has_words = (rows.text.str.strip() != "").to_numpy()[:, None]
         ranges = np.c_[rows.get("start", [0] * len(rows)), rows.get("end", rows.text.str.len())]
-        answers = Answers(has_words * scores / scores.sum(1, keepdims=True), ranges, ranges)
-        table = prediction_table(rows, answers, labels, with_spans=spans)
+        answers = Answers(has_words * scores / scores.sum(1, keepdims=True), None, None, None)
+        table = rows.assign(**label_columns(answers, labels))
+        table = table.assign(**span_columns(rows, ranges, ranges)) if spans else table
 
         folder = tmp_path / "runs" / name
         (folder / "model").mkdir(parents=True)
@@ -69,8 +71,9 @@ def write_run(tmp_path, sample):
         config |= {"features": features} if features else {}
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         table = table.assign(unknown_words=np.arange(len(rows)) % 2).reset_index(names="line")
-        write_table(table, folder / "predictions.csv")
-        summary = {f"val/{key}": score for key, score in metrics(table).items()} | {
+        if validated:
+            write_table(table, folder / "predictions.csv")
+        summary = {f"val/{key}": score for key, score in metrics(table).items() if validated} | {
             "train_seconds": 1.5,
             "data": "sample",
             "fold": fold,

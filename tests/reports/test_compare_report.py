@@ -1,16 +1,18 @@
 import json
+import re
 
 import pytest
 
 from tse.cli import main
 from tse.runs.ranking import Ranking
+from tse.runs.recipes import pool_folds
 from tse.runs.run import find_runs
 
 SVM = {"name": "svm"}
 
 
 def ranking(folder):
-    return Ranking(find_runs([folder.parent])[0])
+    return Ranking(pool_folds(find_runs([folder.parent])[0]))
 
 
 def test_ranks_by_validation_and_not_by_test(report, write_run, capsys):
@@ -22,6 +24,7 @@ def test_ranks_by_validation_and_not_by_test(report, write_run, capsys):
     assert first[:3] == ["1", "bilstm_crf", "0.8000"]
     assert {"0.5000", "glove.6B.50d"} <= set(first)
     assert second[:3] == ["2", "svm", "0.6000"]
+    assert "-0.2000" in second
     assert "glove.6B.50d" in page
     assert "99.00%" in page
     assert not printed.err
@@ -39,10 +42,55 @@ def test_folds_are_pooled_as_cv_pools_them(write_run, capsys):
     assert not ranked.warnings()
 
 
-def test_repeats_are_listed_apart(write_run):
+def test_a_recipe_that_two_sweeps_share_stays_pooled(write_run):
+    for fold, wrong in enumerate([0, 20, 25]):
+        write_run(f"a{fold}", fold=fold, wrong=wrong, model=SVM | {"C": 1})
+        write_run(f"b{fold}", fold=fold, wrong=wrong + 2, model=SVM | {"C": 1.0})
+        folder = write_run(f"c{fold}", fold=fold, wrong=10, model=SVM | {"C": 2})
+    ranked = ranking(folder)
+    first, shared = ranked.recipes
+    assert (first.name, shared.name) == ("svm model.C=2", "svm model.C=1")
+    assert len(shared.row_scores) == 225
+    assert ranked.score(shared).mean == pytest.approx(1 - 48 / 225)
+    assert ranked.gap(shared).mean == pytest.approx(-18 / 225)
+    assert "averaged: svm model.C=1" in ranked.warnings()[0]
+
+
+def test_a_count_of_one_is_not_a_share_of_all(write_run):
+    write_run("0", model=SVM, features={"name": "tfidf", "min_df": 1})
+    folder = write_run("1", model=SVM, features={"name": "tfidf", "min_df": 1.0})
+    assert len(ranking(folder).recipes) == 2
+
+
+def test_runs_on_changed_data_are_listed_apart(write_run):
     write_run("0")
-    names = [each.name for each in ranking(write_run("1")).recipes]
+    names = [each.name for each in ranking(write_run("1", results={"split": "other"})).recipes]
     assert names == ["bilstm_crf (runs/0)", "bilstm_crf (runs/1)"]
+
+
+@pytest.mark.parametrize(
+    ("rival", "headline"),
+    [
+        ({"wrong": 11}, "but its lead over svm is within chance."),
+        ({"wrong": 30}, "The best by validation accuracy is bilstm_crf."),
+        ({"wrong": 30, "fold": 1}, "but it shares no post with svm."),
+    ],
+)
+def test_only_a_sure_lead_is_called_the_best(report, write_run, capsys, rival, headline):
+    write_run("0", wrong=10)
+    page = report("compare", write_run("1", model=SVM, **rival).parent).read_text(encoding="utf-8")
+    assert headline in page
+    assert headline in capsys.readouterr().out
+
+
+def test_a_run_with_no_validation_rows_is_left_out(report, write_run, capsys):
+    write_run("0")
+    final = write_run("1", validated=False)
+    report("compare", final.parent)
+    assert f"Left out {final}, which has no validation rows" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match="tse evaluate"):
+        main(["cv", str(final)])
+    assert "Trained on every row" in report("run", final).read_text(encoding="utf-8")
 
 
 def test_the_gap_is_paired(write_run):
@@ -84,3 +132,28 @@ def test_a_curve_has_a_line_for_each_value_of_the_other_setting(report, write_ru
     curve = page.partition("against features.min_df")[2].partition("</figure>")[0]
     assert curve.count('class="join"') == 4
     assert "svm + onehot features.stem=true</li>" in curve
+
+
+def charts_against(key, page):
+    figures = page.read_text(encoding="utf-8").split("<figure")
+    return [each.partition("</figure>")[0] for each in figures if f"against {key}" in each]
+
+
+def ticks(chart):
+    return {name: float(left) for left, name in re.findall(r'"left:([\d.]+)%[^>]*>([^<]*)', chart)}
+
+
+def test_ticks_name_the_values_and_many_lines_are_all_drawn(report, write_run):
+    for alpha in (0, 0.001, 0.1, 10):
+        for seed in range(7):
+            folder = write_run(f"{alpha}-{seed}", model=SVM | {"alpha": alpha, "seed": seed})
+    charts = charts_against("model.alpha", report("compare", folder.parent))
+    assert [each.count('class="join"') for each in charts] == [6 * 3, 3]
+    assert ticks(charts[0]) == {"0": 12.5, "0.001": 37.5, "0.1": 62.5, "10": 87.5}
+
+
+def test_a_zero_keeps_a_long_sweep_logarithmic(report, write_run):
+    for alpha in (0, *(0.001 * 2**power for power in range(13))):
+        folder = write_run(str(alpha), model=SVM | {"alpha": alpha})
+    (chart,) = charts_against("model.alpha", report("compare", folder.parent))
+    assert ticks(chart) == {"0": 0, "0.001": 20, "0.01": 40, "0.1": 60, "1": 80, "10": 100}

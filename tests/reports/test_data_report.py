@@ -4,14 +4,16 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from tests.reports.pages import shown
 from tse.analysis.spans import locate_spans
 from tse.analysis.vocabulary import count_words, telling_words
 from tse.cli import main
 from tse.datasets import SAMPLE
-from tse.reports.data.clouds import lay_out, read_mask, speech_bubble
+from tse.errors import InputError
+from tse.reports.data.clouds import lay_out
+from tse.reports.data.masks import read_mask, speech_bubble
 
 FLAWED = """text,selected_text,sentiment
 what a day,day,positive
@@ -35,7 +37,7 @@ def test_each_flaw_is_counted(report, source):
     text = shown(report("data", source))
     for flaw in (
         "Empty tweets 1",
-        "ignoring case and spacing 1",
+        "ignoring case, mentions and links 1",
         "labels disagree 2",
         "Rows with no label 1",
         "Tweets with no span 1",
@@ -124,12 +126,26 @@ def test_cloud_words_stay_in_the_shape_and_apart(sample):
 
 @pytest.mark.parametrize(("ground", "ink"), [("white", "navy"), ((0, 0, 0, 0), "white")])
 def test_a_mask_is_what_is_neither_white_ground_nor_clear(tmp_path, ground, ink):
-    image = Image.new("RGBA", (400, 200), ground)
-    image.paste(ink, (0, 0, 200, 200))
+    image = Image.new("RGBA", (2000, 1000), ground)
+    image.paste(ink, (900, 400, 1000, 500))
+    image.paste(ink, (900, 500, 1100, 600))
     image.save(tmp_path / "mask.png")
     shape = read_mask(tmp_path / "mask.png")
-    assert shape[:, :98].all()
-    assert not shape[:, 102:].any()
+    assert shape.shape == (200, 200)
+    assert shape[:, :100].all()
+    assert not shape[:100, 100:].any()
+
+
+@pytest.mark.parametrize("stroke", [1, 25])
+def test_an_outline_is_filled_and_an_open_one_refused(tmp_path, capsys, stroke):
+    for degrees in (360, 180):
+        image = Image.new("RGB", (1000, 1000), "white")
+        ImageDraw.Draw(image).arc((50, 50, 950, 950), 0, degrees, "black", stroke)
+        image.save(tmp_path / f"{degrees}.png")
+    assert read_mask(tmp_path / "360.png").mean() == pytest.approx(np.pi / 4, abs=0.02)
+    assert "is an outline" in capsys.readouterr().err
+    with pytest.raises(InputError, match="no room for words"):
+        read_mask(tmp_path / "180.png")
 
 
 def test_reports_do_not_import_torch():

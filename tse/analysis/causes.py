@@ -1,4 +1,4 @@
-"""Traits of a tweet, or of the answer to it, that go with errors."""
+"""Traits of a post, or of the answer to it, that go with errors."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tse.analysis.vocabulary import is_negation
-from tse.arrays import Bools
+from tse.arrays import Bools, Floats
 from tse.text.labels import NEUTRAL
 from tse.text.normalise import normalise, spellings
 from tse.text.words import split_words
 
-_CLOSE_CALL = 0.2
+_CLOSEST_SHARE = 0.2
 
 
 class Cause(NamedTuple):
@@ -22,26 +22,32 @@ class Cause(NamedTuple):
 
 
 def find_causes(table: pd.DataFrame, labels: list[str]) -> list[Cause]:
-    """Those that apply to these predictions. A row may have several, or none."""
+    """Those that apply to a table of predictions for these labels. A row may have any number."""
     stretched, negated = _wording(table.text)
-    ranked = np.sort(table[[f"p_{label}" for label in labels]].to_numpy(), axis=1)
     causes = [
         Cause("Stretched words", "a letter three times in a row, as in “sooo”", stretched),
         Cause("Negation", "“not”, “never”, “don't” and the like", negated),
         Cause(
             "Low confidence",
-            f"the two likeliest labels are within {_CLOSE_CALL}",
-            ranked[:, -1] - ranked[:, -2] < _CLOSE_CALL,
+            f"the {_CLOSEST_SHARE:.0%} of posts whose two likeliest labels are closest",
+            _close_calls(table[[f"p_{label}" for label in labels]].to_numpy()),
         ),
     ]
     if "unknown_words" in table:
         unknown = (table.unknown_words > 0).to_numpy()
-        causes.insert(0, Cause("Unknown words", "a word that no training tweet has", unknown))
+        causes.insert(0, Cause("Unknown words", "a word that no training post has", unknown))
     if NEUTRAL in labels:
         crossed = ((table.sentiment == NEUTRAL) != (table.label == NEUTRAL)) & (table.label != "")
         meaning = "neutral taken for a sentiment, or the reverse"
         causes.append(Cause("Neutral against not", meaning, crossed.to_numpy(), only_errors=True))
     return causes
+
+
+def _close_calls(probabilities: Floats) -> Bools:
+    """By rank, since some classifiers, such as AdaBoost, give every post nearly even odds."""
+    ranked = np.sort(probabilities, axis=1)
+    margins = pd.Series(ranked[:, -1] - ranked[:, -2]).where(ranked[:, -1] > 0)
+    return (margins.rank(method="max", pct=True) <= _CLOSEST_SHARE).to_numpy()
 
 
 def _wording(texts: "pd.Series[str]") -> tuple[Bools, Bools]:

@@ -1,4 +1,4 @@
-"""Where labelled spans lie in their tweets, as written and as people should see them."""
+"""Where labelled spans lie in their posts, as written and as people should see them."""
 
 import numpy as np
 import pandas as pd
@@ -6,25 +6,23 @@ import pandas as pd
 from tse.arrays import Ints
 from tse.kaggle.repair import looks_shifted, repaired
 from tse.text.align import locate
-from tse.text.words import Tweet
+from tse.text.posts import Posts
 
-_TWEETS_AT_ONCE = 8192
+_POSTS_AT_ONCE = 8192
 _COLUMNS = ["written_start", "written_end", "start", "end", "cuts_word"]
 
 
 def are_shifted(rows: pd.DataFrame) -> bool:
-    """Whether spans are shifted as the competition's are, judged by those in their tweets."""
+    """Whether spans are shifted as the competition's are, judged by those in their posts."""
     return looks_shifted(rows.text, rows.selected_text)
 
 
 def locate_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
     """The ranges of `selected_text`, where `start` and `end` undo the shift if there is one.
 
-    A span that is empty, or isn't in its tweet, lies from 0 to 0.
+    A span that is empty, or isn't in its post, lies from 0 to 0.
     """
-    parts = [
-        rows[first : first + _TWEETS_AT_ONCE] for first in range(0, len(rows), _TWEETS_AT_ONCE)
-    ]
+    parts = [rows[first : first + _POSTS_AT_ONCE] for first in range(0, len(rows), _POSTS_AT_ONCE)]
     ranges = np.concatenate([_ranges(part, shifted) for part in parts])
     return pd.DataFrame(ranges, rows.index, _COLUMNS).astype({"cuts_word": bool})
 
@@ -38,12 +36,14 @@ def _ranges(rows: pd.DataFrame, shifted: bool) -> Ints:
         if span == text.strip():  # as many are, which saves cutting them into words
             start = text.index(span)
             ranges[row, :4] = (start, start + len(span)) * 2
-        elif found := locate(tweet := Tweet.cut(text), span):
-            cuts_word = found[0] not in tweet.starts or found[1] not in tweet.ends
-            ranges[row] = (*found, *found, cuts_word)
+        elif span in text:
             places.append(row)
+    partial = rows.iloc[places]
+    for row, post, span in zip(places, Posts.cut(partial.text), partial.selected_text, strict=True):
+        start, end = locate(post, span) or (0, 0)
+        ranges[row] = start, end, start, end, start not in post.starts or end not in post.ends
     if shifted:
-        ranges[places, 2:4] = repaired(list(rows.text.iloc[places]), ranges[places, :2])
+        ranges[places, 2:4] = repaired(list(partial.text), ranges[places, :2])
     return ranges
 
 

@@ -7,6 +7,32 @@ from tse.cli.options import Commands, command
 
 
 def add_commands(commands: Commands) -> None:
+    evaluate = command(
+        commands,
+        "evaluate",
+        "Score a model on a labelled file.",
+        options.models(),
+        options.files(),
+        options.as_json(),
+    )
+    evaluate.add_argument("source", type=Path, metavar="FILE")
+    evaluate.add_argument("--head", metavar="NAME", help="such as kaggle")
+    evaluate.add_argument("--any-language", action="store_true", help="label every post")
+    for column in ("text", "label", "span"):
+        evaluate.add_argument(f"--{column}-column", metavar="NAME")
+    evaluate.add_argument("--by", metavar="COLUMN", help="also score each value of this column")
+    evaluate.add_argument(
+        "--rename-labels",
+        dest="renames",
+        metavar="OLD=NEW,...",
+        help="the model's names for the file's labels, such as 0=negative,4=positive",
+    )
+    evaluate.add_argument("--folds", type=Path, metavar="FILE", help="a table of textID and fold")
+    evaluate.add_argument("--fold", type=int, metavar="N", help="the one of those folds to score")
+    evaluate.add_argument(
+        "-o", "--output", dest="target", type=Path, metavar="FILE", help="write an HTML report"
+    )
+
     cv = command(
         commands, "cv", "Pool folds, with intervals and paired differences.", options.as_json()
     )

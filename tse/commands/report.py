@@ -11,14 +11,15 @@ from rich.table import Column, Table
 from tse.analysis.labelling import check_label_count
 from tse.errors import InputError
 from tse.reports.compare.page import compare_report
-from tse.reports.data.clouds import read_mask, speech_bubble
+from tse.reports.data.masks import read_mask, speech_bubble
 from tse.reports.data.page import data_report
 from tse.reports.run.page import run_report
 from tse.reports.shared.output import check_target, write_page
 from tse.reports.shared.render import decimal, duration
 from tse.runs.intervals import Interval
 from tse.runs.ranking import Ranking
-from tse.runs.run import find_runs
+from tse.runs.recipes import pool_folds
+from tse.runs.run import find_runs, find_validated_runs
 from tse.tables.examples import Columns, read_rows
 
 
@@ -60,12 +61,10 @@ def _run(folder: Path) -> str:
 
 
 def _compare(paths: list[Path]) -> str:
-    runs, unfinished = find_runs(paths)
-    ranking = Ranking(runs)
+    runs, left_out = find_validated_runs(paths)
+    ranking = Ranking(pool_folds(runs))
     _show(ranking)
-    warnings = ranking.warnings() + [
-        f"Left out {each}, which is unfinished." for each in unfinished
-    ]
+    warnings = ranking.warnings() + left_out
     for warning in warnings:
         _warn(warning)
     return compare_report(ranking, warnings)
@@ -78,9 +77,10 @@ def _show(ranking: Ranking) -> None:
             "Recipe": each.name,
             "Val Jaccard": _with_interval(each.intervals.get("jaccard")),
             "Val accuracy": _with_interval(each.intervals["accuracy"]),
+            "Gap": _with_interval(ranking.gap(each), sign="+"),
             "Test": decimal(test, 4) if (test := each.mean("test/accuracy")) is not None else "",
             "Time": duration(each.mean("train_seconds") or 0),
-            "Folds": str(len(each.runs)) if len(each.runs) > 1 else "",
+            "Folds": str(len(each.splits)) if len(each.splits) > 1 else "",
             "Split": str(ranking.split_number(each)) if len(ranking.splits) > 1 else "",
             "Vectors": each.used("vectors"),
         }
@@ -93,11 +93,15 @@ def _show(ranking: Ranking) -> None:
         table.add_row(*(row[name] for name in names))
     # A file or a pipe gets one line per recipe, however long.
     Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 10_000).print(table)
-    print(f"Ranked by validation {ranking.title}, with 95% intervals. Test is accuracy.")
+    print(
+        f"Ranked by validation {ranking.title}, with 95% intervals. Gap is from the first, "
+        "paired post by post. Test is accuracy."
+    )
+    print(ranking.headline())
 
 
-def _with_interval(score: Interval | None) -> str:
-    return f"{score.mean:.4f} ±{(score.high - score.low) / 2:.4f}" if score else ""
+def _with_interval(score: Interval | None, sign: str = "") -> str:
+    return f"{score.mean:{sign}.4f} ±{(score.high - score.low) / 2:.4f}" if score else ""
 
 
 def _warn(message: str) -> None:

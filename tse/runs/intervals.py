@@ -1,10 +1,13 @@
-"""How far a mean over tweets might move on another sample of tweets."""
+"""How far a mean over posts might move on another sample of posts."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from tse.arrays import Ints
 
 _RESAMPLES = 2000
 _Z = 1.96
@@ -36,9 +39,18 @@ class Share(NamedTuple):
 
 
 def bootstrap(values: ArrayLike) -> Interval:
-    """The mean and its 95% percentile interval. For a paired one, pass per-tweet differences."""
+    """The mean and its 95% percentile interval. For a paired one, pass per-post differences."""
     distinct, counts = np.unique(np.asarray(values, float), return_counts=True)
+    return bootstrap_counts(counts, lambda drawn: drawn @ distinct / counts.sum())
+
+
+def bootstrap_counts(counts: Ints, statistic: Callable[[Ints], ArrayLike]) -> Interval:
+    """A statistic of how many posts are of each kind, and its 95% percentile interval.
+
+    `statistic` gets arrays of the shape of `counts`, stacked along a new first axis.
+    """
     size = counts.sum()
-    # Drawing how often each value comes up costs the same for any number of tweets.
-    means = np.random.default_rng(0).multinomial(size, counts / size, _RESAMPLES) @ distinct / size
-    return Interval(float(counts @ distinct / size), *np.percentile(means, [2.5, 97.5]).tolist())
+    # Drawing how often each kind comes up costs the same for any number of posts.
+    draws = np.random.default_rng(0).multinomial(size, counts.ravel() / size, _RESAMPLES)
+    values = np.asarray(statistic(np.stack([counts, *draws.reshape(-1, *counts.shape)])))
+    return Interval(float(values[0]), *np.percentile(values[1:], [2.5, 97.5]).tolist())

@@ -1,91 +1,63 @@
-"""Recipes in order of their validation score, each pooled over its folds."""
+"""Recipes in order of their validation score, and whether the first one's lead is real."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from statistics import fmean
+from collections.abc import Sequence
 
-import pandas as pd
+from tse.runs.intervals import Interval
+from tse.runs.recipes import Recipe, recipe_warnings
 
-from tse.runs.intervals import Interval, bootstrap
-from tse.runs.run import Run, by_recipe, row_scores, scoring_warnings
-
-
-@dataclass
-class Recipe:
-    """Runs with the same settings, no two of which validate on the same tweet."""
-
-    name: str
-    runs: list[Run]
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        return pd.concat([row_scores(run.predictions) for run in self.runs])
-
-    @cached_property
-    def intervals(self) -> dict[str, Interval]:
-        columns = {str(name): column.dropna() for name, column in self.scores.items()}
-        return {name: bootstrap(column) for name, column in columns.items() if len(column)}
-
-    @property
-    def splits(self) -> frozenset[str]:
-        return frozenset(run.metrics["split"] for run in self.runs)
-
-    def mean(self, metric: str) -> float | None:
-        values = [run.metrics[metric] for run in self.runs if metric in run.metrics]
-        return fmean(values) if values else None
-
-    def used(self, key: str) -> str:
-        """What its runs really used, such as their "vectors"."""
-        return ", ".join(dict.fromkeys(filter(None, (run.metrics.get(key) for run in self.runs))))
+_MOST_NAMED = 3
 
 
 class Ranking:
     """By Jaccard if every recipe finds spans, and otherwise by accuracy. Never by the test set."""
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        recipes = list(_recipes(runs))
+    def __init__(self, recipes: Sequence[Recipe]) -> None:
         with_spans = ["jaccard" in each.intervals for each in recipes]
         self.has_spans = any(with_spans)
         self.metric = "jaccard" if all(with_spans) else "accuracy"
         self.title = "Jaccard" if all(with_spans) else "accuracy"
         self.recipes = sorted(recipes, key=lambda each: -self.score(each).mean)
         self.splits = list(dict.fromkeys(each.splits for each in self.recipes))
+        self._gaps = {
+            each.name: each.differences_from(self.recipes[0])[0].get(self.metric)
+            for each in self.recipes[1:]
+        }
 
     def score(self, recipe: Recipe) -> Interval:
         return recipe.intervals[self.metric]
 
     def split_number(self, recipe: Recipe) -> int:
+        """Equal for recipes that were validated on the same posts."""
         return self.splits.index(recipe.splits) + 1
 
     def gap(self, recipe: Recipe) -> Interval | None:
-        """The paired difference from the best, for a recipe that has the same splits."""
-        best = self.recipes[0]
-        if recipe is best or recipe.splits != best.splits:
-            return None
-        gaps = (recipe.scores[self.metric] - best.scores[self.metric]).dropna()
-        return bootstrap(gaps) if len(gaps) else None
+        """Its paired difference from the first recipe, if they have validation posts in common."""
+        return self._gaps.get(recipe.name)
+
+    def headline(self) -> str:
+        """Calls the first recipe the best only if every other's gap is below zero throughout."""
+        first, *others = self.recipes
+        if not others:
+            return f"There is one recipe, {first.name}."
+        unpaired = [each for each in others if self.gap(each) is None]
+        tied = [each for each in others if (gap := self.gap(each)) and gap.high >= 0]
+        doubts = [f"its lead over {_listed(tied)} is within chance"] if tied else []
+        doubts += [f"it shares no post with {_listed(unpaired)}"] if unpaired else []
+        if not doubts:
+            return f"The best by validation {self.title} is {first.name}."
+        return f"{first.name} has the highest validation {self.title}, but {' and '.join(doubts)}."
 
     def warnings(self) -> list[str]:
-        found = scoring_warnings([run for each in self.recipes for run in each.runs])
+        warnings = recipe_warnings(self.recipes)
         if len(self.splits) > 1:
-            found.append(
-                f"These runs used {len(self.splits)} different splits of the data. "
-                "Only scores with the same number under Split are comparable."
+            warnings.append(
+                f"These runs used {len(self.splits)} different splits of the data. Only scores "
+                "with the same number under Split are comparable. A gap uses the shared posts."
             )
-        stand_ins = dict.fromkeys(each.used("stand_ins") for each in self.recipes)
-        return found + [f"Some runs used {each}." for each in stand_ins if each]
+        return warnings
 
 
-def _recipes(runs: Sequence[Run]) -> Iterator[Recipe]:
-    for name, group in by_recipe(runs).items():
-        pooled = Recipe(name, group)
-        lines = pooled.scores.index.get_level_values(0)
-        if lines.has_duplicates:  # repeats rather than folds, which would count a tweet twice
-            yield from (Recipe(f"{name} ({_place(run)})", [run]) for run in group)
-        else:
-            yield pooled
-
-
-def _place(run: Run) -> str:
-    return "/".join(run.folder.parts[-2:])
+def _listed(recipes: Sequence[Recipe]) -> str:
+    if len(recipes) > _MOST_NAMED:
+        return f"{len(recipes)} other recipes"
+    return " and ".join(each.name for each in recipes)

@@ -1,8 +1,7 @@
-"""Finished runs, read back from their folders and grouped by their settings."""
+"""Finished runs, read back from their folders."""
 
 import json
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +15,15 @@ from tse.errors import InputError
 from tse.runs.config import read_config
 from tse.tables.frames import read_table
 
-# Settings that say where and how a job ran, not what it tried.
-_INCIDENTAL = ("run.", "logger.", "data.fold", "trainer.gpus", "trainer.enable_", "trainer.cuda_")
+# Keys that say where and how a job ran, not what it tried.
+_INCIDENTAL = ("run.", "logger.", "trainer.gpus", "trainer.enable_", "trainer.cuda_")
+_FOLD = "data.fold"
 _EARLIER_RUNS = ("init", "teacher.models", "model.vectors")
+# Keys for which 1 is a count and 1.0 is a share.
+_COUNT_OR_SHARE = ("min_df", "max_features", "min_samples_leaf", "_batches", "check_interval")
 _NAMES = ("model.name", "features.name")
-_NEEDED = ("line", "text", "sentiment", "selected_text", "label", "confidence")
-_NUMBERS = ("confidence", "start", "end", "jaccard", "unknown_words")
+_REQUIRED_COLUMNS = ("line", "text", "sentiment", "selected_text", "label", "confidence")
+_NUMERIC_COLUMNS = ("confidence", "start", "end", "jaccard", "unknown_words")
 
 
 @dataclass
@@ -39,16 +41,21 @@ class Run:
         except (OSError, TypeError, ValueError, AttributeError, yaml.YAMLError) as error:
             raise InputError(f"{folder} is not a finished run: {error}") from error
 
+    @property
+    def has_validation(self) -> bool:
+        """False for a run that trained on every row."""
+        return "val/accuracy" in self.metrics
+
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """The validation rows, indexed by their line in the training file."""
+        """The validation rows and the run's answers, indexed by their line in the data's file."""
         path = self.folder / "predictions.csv"
         table = read_table(path, expect=["textID"])
-        if missing := [name for name in _NEEDED if name not in table]:
+        if missing := [name for name in _REQUIRED_COLUMNS if name not in table]:
             raise InputError(f"{path} has no column called {missing[0]!r}.")
         try:
             for name in table:
-                if name in _NUMBERS or str(name).startswith("p_"):
+                if name in _NUMERIC_COLUMNS or str(name).startswith("p_"):
                     table[name] = pd.to_numeric(table[name])
             return table.set_index(table.pop("line").astype(int))
         except ValueError as error:
@@ -59,23 +66,47 @@ class Run:
         """The model and, for a baseline, its features."""
         return " + ".join(self.config[key] for key in _NAMES if key in self.config)
 
-    @cached_property
-    def shift_rules(self) -> int | None:
-        """The version of the rules that displaced its spans for scoring, if any did."""
-        if "shift_rules" not in self.metrics:  # the first release didn't record it
-            return 1 if (self.saved("model/model.json") or {}).get("shifted") else None
-        return self.metrics["shift_rules"]  # type: ignore[no-any-return]
+    @property
+    def fold(self) -> int | str | None:
+        """None for a run that was validated on a file of its own."""
+        return self.metrics["fold"]  # type: ignore[no-any-return]
+
+    @property
+    def split(self) -> str:
+        """A digest that is equal for runs with the same training and validation rows."""
+        return str(self.metrics["split"])
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
-        """What the run tried."""
-        tried = {key: each for key, each in self.config.items() if not key.startswith(_INCIDENTAL)}
-        if self.shift_rules:
-            tried["shift_rules"] = self.shift_rules
-        return tried | {key: _recipe_of(tried[key]) for key in _EARLIER_RUNS if key in tried}
+    def hyperparameters(self) -> dict[str, Any]:
+        """The configuration that is the same for every fold of one recipe."""
+        return {
+            key: _canonical(key, value)
+            for key, value in self.config.items()
+            if key != _FOLD and not key.startswith(_INCIDENTAL)
+        }
 
-    def saved(self, name: str) -> Any:
-        """The content of a JSON file that only some runs write, or None."""
+    @cached_property
+    def history(self) -> list[dict[str, Any]]:
+        """A network's step, loss and scores at each validation."""
+        return self.read_json("history.json") or []
+
+    @property
+    def saved_step(self) -> int | None:
+        """The step whose weights were saved, which is the one that has the run's final scores."""
+        if "saved_step" in self.metrics:
+            return int(self.metrics["saved_step"])
+        if not self.history:
+            return None
+
+        def distance(record: dict[str, Any]) -> float:
+            names = [name for name in record if name.startswith("val/") and name in self.metrics]
+            return round(float(sum(abs(record[name] - self.metrics[name]) for name in names)), 5)
+
+        saved = min(self.history, key=distance) if self.has_validation else self.history[-1]
+        return int(saved["step"])
+
+    def read_json(self, name: str) -> Any:
+        """The content of a file that only some runs write, or None."""
         path = self.folder / name
         try:
             return json.loads(path.read_bytes()) if path.exists() else None
@@ -100,55 +131,35 @@ def find_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Path]]:
     return [Run.load(each) for each in folders.values() if each not in unfinished], unfinished
 
 
-def varied_settings(runs: Sequence[Run]) -> list[str]:
-    """The keys on which these runs disagree."""
-    keys = dict.fromkeys(key for run in runs for key in run.settings)
-    return [key for key in keys if len({spelt(run.settings.get(key)) for run in runs}) > 1]
-
-
-def scoring_warnings(runs: Sequence[Run]) -> list[str]:
-    if len({run.shift_rules for run in runs} - {None}) < 2:
-        return []
-    return [
-        "These runs were scored under different shift_rules, which alone moves Jaccard. "
-        "`python -m tse.train resume=RUN` scores an older one again."
+def find_validated_runs(paths: Sequence[Path]) -> tuple[list[Run], list[str]]:
+    """The runs that have validation scores, and a sentence on each of the others."""
+    runs, unfinished = find_runs(paths)
+    if not (validated := [run for run in runs if run.has_validation]):
+        raise InputError(
+            "These runs trained on every row, so they have no validation scores. "
+            "Score one on other posts: tse evaluate FILE -m RUN"
+        )
+    left_out = [f"Left out {folder}, which is unfinished." for folder in unfinished]
+    left_out += [
+        f"Left out {run.folder}, which has no validation rows."
+        for run in runs
+        if not run.has_validation
     ]
+    return validated, left_out
 
 
-def by_recipe(runs: Sequence[Run]) -> dict[str, list[Run]]:
-    """Runs that differ only in their fold, under a name that tells each such group apart."""
-    # Within each kind, or choosing other features would count as changing all their settings.
-    kinds = {run.kind for run in runs}
-    varied = {kind: varied_settings([run for run in runs if run.kind == kind]) for kind in kinds}
-    groups = defaultdict(list)
-    for run in runs:
-        groups[f"{run.kind} {overrides(run, varied[run.kind])}".strip()].append(run)
-    return dict(groups)
-
-
-def overrides(run: Run, keys: Sequence[str]) -> str:
-    return " ".join(f"{key}={spelt(run.settings.get(key))}" for key in keys)
-
-
-def spelt(value: object) -> str:
-    """A setting's value as one types it on the command line."""
-    return json.dumps(value) if value is None or isinstance(value, bool) else str(value)
-
-
-def row_scores(table: pd.DataFrame) -> pd.DataFrame:
-    """Each row's scores, indexed by line and text so that subtraction pairs the same tweets."""
-    scores = table.filter(["jaccard"]).assign(accuracy=(table.label == table.sentiment) * 1.0)
-    return scores.set_index(table.text, append=True)
-
-
-def _recipe_of(value: Any) -> Any:
-    """An earlier run by what it tried and not by its folder, as each fold needs its own."""
+def _canonical(key: str, value: Any) -> Any:
+    """One form for values that mean the same, as 1 and 1.0 mostly do."""
     if isinstance(value, list):
-        return list(map(_recipe_of, value))
-    if not (value and Path(str(value), "metrics.json").is_file()):
-        return value
-    earlier = Run.load(Path(value))
-    return f"{earlier.kind}#{zlib.crc32(repr(sorted(earlier.settings.items())).encode()):08x}"
+        return [_canonical(key, each) for each in value]
+    if isinstance(value, float) and value.is_integer() and not key.endswith(_COUNT_OR_SHARE):
+        return int(value)
+    if key in _EARLIER_RUNS and value and Path(str(value), "metrics.json").is_file():
+        # Each fold has a teacher of its own, so it is known by its recipe and not by its folder.
+        earlier = Run.load(Path(value))
+        digest = zlib.crc32(repr(sorted(earlier.hyperparameters.items())).encode())
+        return f"{earlier.kind}#{digest:08x}"
+    return value
 
 
 def _flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

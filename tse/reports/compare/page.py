@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tse.reports.shared.charts import Axis, Chart, Point, Series
 from tse.reports.shared.render import render
-from tse.runs.ranking import Ranking, Recipe
-from tse.runs.run import overrides, spelt, varied_settings
+from tse.runs.ranking import Ranking
+from tse.runs.recipes import Recipe, as_typed, recipe_name, varied_keys
 
-_MOST_LINES = 6
-_LOG_RATIO = 50  # settings that span this factor get a logarithmic axis
+_LINES_IN_A_CHART = 6  # as many as there are colours
+_MOST_NAMED_VALUES = 12
+_LOG_RATIO = 50  # values that span this factor get a logarithmic axis
 
 
 def compare_report(ranking: Ranking, warnings: Sequence[str]) -> str:
@@ -40,26 +42,31 @@ def _grid(best_of_kinds: list[Recipe]) -> dict[str, Any] | None:
 
 
 def _curves(ranking: Ranking, kinds: dict[str, list[Recipe]]) -> list[Chart]:
-    """A chart for each setting that varies within some kind of run."""
+    """The charts of each hyperparameter that varies within some kind of run."""
     swept: dict[str, list[Recipe]] = defaultdict(list)
     for recipes in kinds.values():
         for key in _varied(recipes):
             swept[key] += recipes
-    return [_curve(ranking, key, recipes) for key, recipes in swept.items()]
+    charts = [_curve(ranking, key, recipes) for key, recipes in swept.items()]
+    # A crowded chart becomes several, on the same axes.
+    return [
+        replace(chart, series=chart.series[first : first + _LINES_IN_A_CHART])
+        for chart in charts
+        for first in range(0, len(chart.series), _LINES_IN_A_CHART)
+    ]
 
 
 def _curve(ranking: Ranking, key: str, recipes: list[Recipe]) -> Chart:
     def value(recipe: Recipe) -> Any:
-        return recipe.runs[0].settings.get(key)
+        return recipe.runs[0].hyperparameters.get(key)
 
     # A line joins recipes that differ in nothing else.
     others = [each for each in _varied(recipes) if each != key]
-    alike = _grouped(recipes, lambda each: overrides(each.runs[0], others))
-    lines = [line for line in alike.values() if len({spelt(value(each)) for each in line}) > 1]
-    if joined := 0 < len(lines) <= _MOST_LINES:
+    alike = _grouped(recipes, lambda each: recipe_name(each.runs[0], others))
+    if lines := [line for line in alike.values() if key in _varied(line)]:
         named = zip(_names(lines, key), lines, strict=True)
         groups = dict(sorted(named, key=lambda pair: (len(pair[0]), pair[0])))  # 2 before 10
-    else:  # as in a random search, where every setting moves at once
+    else:  # as in a random search, where every value moves at once
         groups = _grouped(recipes, lambda each: each.runs[0].kind)
 
     axis, position = _axis(key, [value(each) for group in groups.values() for each in group])
@@ -67,34 +74,42 @@ def _curve(ranking: Ranking, key: str, recipes: list[Recipe]) -> Chart:
     for name, group in groups.items():
         scores = [(position(value(each)), ranking.score(each)) for each in group]
         points = sorted(Point(x, mean, (low, high)) for x, (mean, low, high) in scores)
-        series.append(Series(name, points, joined))
+        series.append(Series(name, points, joined=bool(lines)))
     title = f"Validation {ranking.title}"
     return Chart.fitted(axis, title, series, percent=ranking.metric == "accuracy")
 
 
 def _names(lines: list[list[Recipe]], key: str) -> list[str]:
-    """Each line's kind, and the settings that tell it from other lines of that kind."""
+    """Each line's kind, and the values that tell it from other lines of that kind."""
     names = []
     for run in (line[0].runs[0] for line in lines):
         rivals = [line[0] for line in lines if line[0].runs[0].kind == run.kind]
-        telling = [each for each in _varied(rivals) if each != key]
-        names.append(f"{run.kind} {overrides(run, telling)}".strip())
+        names.append(recipe_name(run, [each for each in _varied(rivals) if each != key]))
     return names
 
 
 def _axis(key: str, values: list[Any]) -> tuple[Axis, Callable[[Any], float]]:
     """An axis that suits these values, and where on it each one goes."""
     numbers = sorted(each for each in values if type(each) in (int, float))
-    words = sorted({spelt(each) for each in values if type(each) not in (int, float)})
-    if words:
-        names = [*dict.fromkeys(map(spelt, numbers)), *words]
-        return Axis.named(key, names), lambda value: names.index(spelt(value))
-    is_wide = numbers[0] > 0 and numbers[-1] / numbers[0] >= _LOG_RATIO
-    return (Axis.log if is_wide else Axis.linear)(key, numbers), float
+    words = sorted({as_typed(each) for each in values if type(each) not in (int, float)})
+    typed = [*dict.fromkeys(map(as_typed, numbers)), *words]
+    if words or len(typed) <= _MOST_NAMED_VALUES:  # evenly spaced, however they were chosen
+        names = [name if name in words else _shortened(name) for name in typed]
+        return Axis.named(key, names), lambda value: typed.index(as_typed(value))
+    positive = [each for each in numbers if each > 0]
+    if numbers[0] < 0 or positive[-1] / positive[0] < _LOG_RATIO:
+        return Axis.linear(key, numbers), float
+    axis = Axis.log(key, numbers)
+    return axis, lambda value: value or axis.low
+
+
+def _shortened(number: str) -> str:
+    """A random search draws values with 17 digits."""
+    return number if len(number) <= 7 else f"{float(number):.3g}"
 
 
 def _varied(recipes: list[Recipe]) -> list[str]:
-    return varied_settings([each.runs[0] for each in recipes])
+    return varied_keys([each.runs[0] for each in recipes])
 
 
 def _grouped(recipes: list[Recipe], name: Callable[[Recipe], str]) -> dict[str, list[Recipe]]:

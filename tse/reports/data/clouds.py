@@ -3,17 +3,13 @@
 import math
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
 
 from tse.arrays import Bools
-from tse.errors import InputError
 
 # In cells of the grid on which words are placed.
-_GRID = (200, 200)
 _LARGEST, _SMALLEST = 40.0, 5.0
 # In ems. The page stretches each word to the width assumed here, whatever its font.
 _WIDTHS = dict.fromkeys("ijl'", 0.3) | dict.fromkeys("frt*", 0.42) | dict.fromkeys("mw", 0.9)
@@ -27,37 +23,6 @@ class PlacedWord(NamedTuple):
     baseline: float
     size: float
     width: float
-
-
-def speech_bubble() -> Bools:
-    image = Image.new("1", (200, 160))
-    pen = ImageDraw.Draw(image)
-    pen.rounded_rectangle((0, 0, 199, 131), radius=44, fill=1)
-    pen.polygon([(38, 125), (26, 159), (92, 125)], fill=1)
-    return np.array(image, bool)
-
-
-def read_mask(path: Path) -> Bools:
-    """Where words may go: the opaque part of a cut-out, or else whatever isn't white."""
-    try:
-        with Image.open(path) as opened:
-            image = ImageOps.contain(ImageOps.exif_transpose(opened).convert("RGBA"), _GRID)
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(
-            f"Can't read --mask {path} as a PNG, JPEG or like image: {error}"
-        ) from error
-    pixels = np.asarray(image)
-    opaque = pixels[..., 3] > 127
-    shape: Bools = pixels[..., :3].min(2) < 224 if opaque.all() else opaque
-    if shape.mean() < 0.02:
-        raise InputError(f"--mask {path} leaves no room for words. Use a dark shape on white.")
-    return shape
-
-
-def outline(shape: Bools) -> str:
-    """An SVG path that covers the shape, row by row."""
-    edges = np.argwhere(np.diff(np.pad(shape, ((0, 0), (1, 1))))).reshape(-1, 4)
-    return "".join(f"M{left} {y}H{right}v1H{left}z" for y, left, _, right in edges)
 
 
 def lay_out(counts: Sequence[tuple[str, int]], shape: Bools) -> list[PlacedWord]:

@@ -10,10 +10,13 @@ import pandas as pd
 from tse.analysis.spans import are_shifted, locate_spans, word_counts
 from tse.analysis.vocabulary import count_words, telling_words
 from tse.arrays import Bools
-from tse.reports.data.clouds import PlacedWord, lay_out, outline
+from tse.reports.data.clouds import PlacedWord, lay_out
+from tse.reports.data.masks import svg_path
 from tse.reports.shared.charts import Axis, round_step
 from tse.reports.shared.render import label_colours, render
 from tse.runs.scoring import pieces
+from tse.text.duplicates import dedup_keys
+from tse.text.posts import Posts
 
 _EVERYTHING = "all tweets"  # the one group of a file with no labels
 _CLOUD_WORDS, _LISTED_WORDS, _EXAMPLES, _BINS = 150, 10, 8, 40
@@ -67,7 +70,7 @@ def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
         colours=label_colours(labels),
         distributions=_distributions(labelled, labels),
         words=_words(labelled, labels, shape),
-        shape={"height": shape.shape[0], "width": shape.shape[1], "outline": outline(shape)},
+        shape={"height": shape.shape[0], "width": shape.shape[1], "outline": svg_path(shape)},
         flaws=_flaws(rows, has_labels=has_labels, has_spans=has_spans),
     )
 
@@ -116,10 +119,10 @@ def _words(rows: pd.DataFrame, labels: list[str], shape: Bools) -> dict[str, Wor
 
 def _flaws(rows: pd.DataFrame, *, has_labels: bool, has_spans: bool) -> list[Flaw]:
     has_text, has_span = rows.words > 0, rows.selected_text.str.strip() != ""
-    same = rows.text.map(lambda text: " ".join(text.lower().split()))
+    same = pd.Series(dedup_keys(Posts.cut(rows.text)), rows.index)
     found = {
         "Empty tweets": rows[~has_text],
-        "Repeats of an earlier tweet, ignoring case and spacing": rows[
+        "Repeats of an earlier tweet, ignoring case, mentions and links": rows[
             has_text & same.duplicated()
         ],
     }

@@ -13,6 +13,8 @@ class Point(NamedTuple):
     y: float
     interval: tuple[float, float] | None = None
     note: str = ""  # shown on pointing at it, in place of its coordinates
+    link: str = ""
+    after_gap: bool = False  # so that no line joins it to the point before
 
 
 class Series(NamedTuple):
@@ -47,10 +49,14 @@ class Axis:
 
     @classmethod
     def log(cls, title: str, values: Sequence[float]) -> Self:
-        first, last = math.floor(math.log10(min(values))), math.ceil(math.log10(max(values)))
-        powers = range(first, last + 1, math.ceil((last - first) / _MOST_STEPS))
-        ticks = {10.0**power: f"{10.0**power:,g}" for power in powers}
-        return cls(title, ticks, 10.0**first, 10.0**last, is_log=True)
+        """A zero among the values belongs at `low`, which is then a step before the others."""
+        first = math.floor(math.log10(min(filter(None, values))))
+        last = math.ceil(math.log10(max(values)))
+        step = math.ceil((last - first) / _MOST_STEPS)
+        ticks = {10.0**power: f"{10.0**power:,g}" for power in range(first, last + 1, step)}
+        if 0 in values:
+            ticks = {10.0 ** (first - step): "0"} | ticks
+        return cls(title, ticks, min(ticks), 10.0**last, is_log=True)
 
     @classmethod
     def named(cls, title: str, names: Sequence[str]) -> Self:
@@ -69,6 +75,7 @@ class Chart:
     x: Axis
     y: Axis
     series: Sequence[Series]
+    milestone: tuple[float, str] | None = None  # a place on the x axis, and its name
 
     @classmethod
     def fitted(

@@ -1,4 +1,4 @@
-// The error browser: a run's validation posts, with true and predicted labels and spans.
+// The error browser: labelled posts, with true and predicted labels and spans.
 const { rows, labels, colours, causes, poorSpan } = data;
 const widen = document.getElementById("widen");
 
@@ -54,9 +54,9 @@ function item(row) {
   const tags = causes
     .filter((_, number) => hasCause(row, number))
     .map((name) => element("span", "tag", name.toLowerCase()));
-  const spans = rows.start && {
-    mark: [rows.trueStart[row], rows.trueEnd[row]],
-    u: [rows.start[row], rows.end[row]],
+  const spans = {
+    ...(rows.trueStart && { mark: [rows.trueStart[row], rows.trueEnd[row]] }),
+    ...(rows.start && { u: [rows.start[row], rows.end[row]] }),
   };
   return element("li", "", post(rows.text[row], spans), element("p", "about", ...facts, ...tags));
 }

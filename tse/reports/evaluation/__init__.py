@@ -1,0 +1,1 @@
+"""The page on a model's scores and errors. A run's page adds to it."""
