@@ -1,12 +1,17 @@
 """Faults that the user can put right, which commands report without a traceback."""
 
 import io
+import re
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 _CLOSED_PIPE = 141
+# Control characters, halves of surrogate pairs, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\ud800-\udfff\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]"
+)
 
 
 class InputError(ValueError):
@@ -15,6 +20,11 @@ class InputError(ValueError):
 
 class Unworkable(InputError):
     """Settings that can't work together. A sweep skips the job and carries on."""
+
+
+def printable(text: str) -> str:
+    """With a space for each character by which a file's text could steer a terminal."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 @contextmanager

@@ -49,8 +49,8 @@ def cells_of(path):
     if path.suffix == ".csv":
         return read_csv(path).to_dict("records")
     header, *rows = openpyxl.load_workbook(path).active.rows
-    assert {cell.data_type for row in rows for cell in row} == {"s"}
-    texts = [[openpyxl.utils.escape.unescape(cell.value) for cell in row] for row in rows]
+    assert {"".join(cell.data_type for cell in row) for row in rows} == {"ssnsnn"}
+    texts = [[openpyxl.utils.escape.unescape(str(cell.value)) for cell in row] for row in rows]
     return [dict(zip((cell.value for cell in header), row, strict=True)) for row in texts]
 
 
@@ -95,7 +95,7 @@ def test_a_file_without_a_header(predict, write):
 
 
 def test_rows_keep_their_order_across_parts(predict, write, monkeypatch):
-    monkeypatch.setattr("tse.inference.reading._ITEMS_AT_ONCE", 7)
+    monkeypatch.setattr("tse.inference.predictor.BATCH_TEXTS", 7)
     feelings = ["love", "hate", "hate"] * 20
     source = write("in.txt", "".join(f"I {each} it\n" for each in feelings))
     labels = [line.split(",")[1] for line in predict("-i", source).splitlines()[1:]]

@@ -8,7 +8,7 @@ from tse.tables.dates import read_dates
 
 
 def read(*cells, order=None):
-    times, notes = read_dates(pd.Series(cells, range(2, len(cells) + 2)), order, "t.csv")
+    times, notes, _ = read_dates(pd.Series(cells, range(2, len(cells) + 2)), order, "t.csv")
     return [None if pd.isna(time) else str(time) for time in times], " ".join(notes)
 
 
@@ -19,6 +19,8 @@ SPELLINGS = {
         "Wed Oct 24 20:19:24 2018",
         "Wed, 24 Oct 2018 20:19:24 GMT",
         "Wed Oct 24 2018 20:19:24 GMT+0000 (Coordinated Universal Time)",
+        "Wed Oct 24 2018 22:19:24 GMT+0200 (Central European Summer Time)",
+        "2018-10-24T22:19:24+02:00[Europe/Paris]",
         "2018-10-24T20:19:24.000Z",
         "2018-10-24 22:19:24+02:00",
         "2018-10-25T01:49:24+0530",
@@ -84,6 +86,15 @@ def test_one_date_settles_the_order_of_all(proof, month):
 def test_an_unsettled_order_names_the_option(cells):
     with pytest.raises(InputError, match=r"line 3.*--date-order day-first"):
         read(*cells)
+
+
+def test_two_figure_years_may_come_first():
+    cells = "24-03-14", "24-03-15 10:30"
+    with pytest.raises(InputError, match=r"line 2 could be day-first or year-first"):
+        read(*cells)
+    assert read(*cells, order="year-first")[0] == ["2024-03-14 00:00:00", "2024-03-15 10:30:00"]
+    assert read(*cells, "98-03-15")[0][0] == "2024-03-14 00:00:00"
+    assert read("2/24/15 11:35", "02/03/15")[0] == ["2015-02-24 11:35:00", "2015-02-03 00:00:00"]
 
 
 def test_a_given_order_holds_for_every_date():

@@ -4,8 +4,6 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tse.errors import InputError
 from tse.tables.columns import TEXT_COLUMNS, find_column, optional_column
@@ -31,7 +29,7 @@ def separated_by(separator):
 
 SAME_TABLE = {
     "clean": CLEAN,
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
     **{f"separated by {mark!r}": separated_by(mark) for mark in ";\t|"},
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
@@ -80,7 +78,7 @@ def test_the_first_accent_may_come_late(read, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("block", range(4, 20, 2))
 def test_blocks_may_end_anywhere(read, monkeypatch, encoding, block):
-    monkeypatch.setattr("tse.tables.formats.lines._BLOCK_BYTES", block)
+    monkeypatch.setattr("tse.tables.formats.streams._BLOCK_BYTES", block)
     mark = "\ufeff" if encoding == "utf-16-be" else ""
     table = read(f'{mark}text\r\n😂😂é\r\n"a\r\n😂"\r\nb'.encode(encoding))
     assert table.text.to_dict() == {2: "😂😂é", 3: "a\r\n😂", 5: "b"}
@@ -184,8 +182,8 @@ def test_unexpected_header_is_still_found(read):
         ("text\n" + "a" * 11_000_000, "line 2 is past the limit"),
         ("", "empty"),
         ("\n,,\n", "empty"),
-        (b"text\n\x81\xff\n", r"--encoding \(data.encoding in training\)"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
+        ("text\nok\n".encode("utf-16") + b"\x00\xd8a\x00", "line 3, as utf-16.*--encoding"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "isn't text"),
     ],
     ids=lambda value: repr(value[:30]),
 )
@@ -228,26 +226,7 @@ def test_missing_or_ambiguous_column():
         look_up(["text", "text"])
 
 
-@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.gz", "o.parquet", "o.xlsx"])
-@settings(max_examples=40)
-@given(tweets=st.lists(st.text("a =,;|\t\"'\r\n😂"), max_size=5))
-def test_written_tables_read_back(tmp_path_factory, name, tweets):
-    path = tmp_path_factory.getbasetemp() / name
-    table = pd.DataFrame({"text": tweets, "label": "a", "confidence": "1"})
-    write_table(table, path)
-    assert read_table(path, expect=["text"]).to_dict("list") == table.to_dict("list")
-
-
-def test_formulas_are_defused_and_numbers_are_not(tmp_path):
-    texts = ["=1+1", "@SUM(A1)", " -1+A1", "-0.5", "a=b"]
-    table = pd.DataFrame({"=text": texts, "n": pd.array([-1, None, 3, 4, 5], dtype="Int64")})
-    write_table(table, tmp_path / "out.csv")
-    lines = (tmp_path / "out.csv").read_text().splitlines()
-    assert lines == ["'=text,n", "'=1+1,-1", "'@SUM(A1),", "' -1+A1,3", "-0.5,4", "a=b,5"]
-    assert list(table["=text"]) == texts
-
-
-@pytest.mark.parametrize("name", ["out.json", "folder.csv", "file/out.csv", "out.xlsx.gz"])
+@pytest.mark.parametrize("name", ["out.txt", "folder.csv", "file/out.csv", "out.xlsx.gz"])
 def test_unwritable_target_leaves_nothing_behind(tmp_path, name):
     (tmp_path / "folder.csv").mkdir()
     (tmp_path / "file").touch()

@@ -28,10 +28,44 @@ def models() -> ArgumentParser:
     return parser
 
 
+def labelling() -> ArgumentParser:
+    """The other arguments of `tse.load`."""
+    parser = ArgumentParser(add_help=False, parents=[head()])
+    parser.add_argument(
+        "--any-language", action="store_true", help="label posts that aren't in English too"
+    )
+    return parser
+
+
+def head() -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument(
+        "--head", metavar="NAME", help="the source whose convention the labels are to follow"
+    )
+    return parser
+
+
 def files() -> ArgumentParser:
     parser = ArgumentParser(add_help=False)
     parser.add_argument(
         "--encoding", help="of input files (default: UTF-8, UTF-16 or Windows-1252)"
+    )
+    return parser
+
+
+def sheet() -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook, or its position from 1")
+    return parser
+
+
+def reading() -> ArgumentParser:
+    """The `ReadOptions` of a command that reads posts."""
+    parser = ArgumentParser(add_help=False, parents=[files(), sheet()])
+    parser.add_argument(
+        "--skip-bad-rows",
+        action="store_true",
+        help="list and pass over rows that are malformed or too long",
     )
     return parser
 

@@ -1,37 +1,50 @@
 """The arguments of the commands that answer a file of posts."""
 
-import argparse
+from argparse import ArgumentParser
 from pathlib import Path
 
 from tse.cli import options
 from tse.cli.options import Commands, command
 
+_FORMATS = ["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]
+
 
 def add_commands(commands: Commands) -> None:
-    columns = argparse.ArgumentParser(add_help=False)
-    columns.add_argument("--text-column", metavar="NAME", help="or its position, from 1")
-    columns.add_argument("--sentiment-column", metavar="NAME", help="the sentiments to explain")
-
     predict = command(
         commands,
         "predict",
-        "Give each tweet's sentiment and its span.",
+        "Give each post's sentiment and its span.",
         options.models(),
-        columns,
-        options.files(),
+        options.labelling(),
+        _inputs(required=False),
+        options.reading(),
     )
-    predict.add_argument("tweets", nargs="*", metavar="TWEET")
-    for flags, name in ((("-i", "--input"), "source"), (("-o", "--output"), "target")):
-        predict.add_argument(*flags, dest=name, type=Path, metavar="FILE", help="default: a pipe")
-    formats = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
-    predict.add_argument("--input-format", choices=[*formats, "lines"], help="default: by suffix")
-    predict.add_argument("--output-format", choices=formats, help="default: by suffix, or csv")
-    predict.add_argument("--raw", action="store_true", help="don't neutralise spreadsheet formulas")
+    predict.add_argument("posts", nargs="*", metavar="POST")
+    predict.add_argument(
+        "-o", "--output", dest="target", type=Path, metavar="FILE", help="default: a pipe"
+    )
+    predict.add_argument(
+        "--input-format",
+        dest="form",
+        choices=[*_FORMATS, "conll", "lines"],
+        help="default: by suffix",
+    )
+    predict.add_argument("--output-format", choices=_FORMATS, help="default: by suffix, or csv")
+    predict.add_argument(
+        "--probabilities", action="store_true", help="add each label's, and a signed score"
+    )
+    predict.add_argument("--raw", action="store_true", help="don't disarm spreadsheet formulas")
 
     submit = command(
-        commands, "submit", "Write a Kaggle submission.", options.models(), columns, options.files()
+        commands,
+        "submit",
+        "Write a Kaggle submission.",
+        options.models(),
+        options.head(),
+        _inputs(required=True),
+        options.files(),
+        options.sheet(),
     )
-    submit.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE", required=True)
     submit.add_argument(
         "-o", "--output", dest="target", type=Path, metavar="FILE", default=Path("submission.csv")
     )
@@ -42,3 +55,28 @@ def add_commands(commands: Commands) -> None:
     )
     score.add_argument("gold", type=Path, metavar="GOLD")
     score.add_argument("predictions", type=Path, metavar="PREDICTIONS")
+
+
+def _inputs(*, required: bool) -> ArgumentParser:
+    parser = ArgumentParser(add_help=False)
+    parser.add_argument(
+        "-i",
+        "--input",
+        dest="sources",
+        type=Path,
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        required=required,
+        help="files, folders or patterns" + ("" if required else " (default: a pipe)"),
+    )
+    parser.add_argument(
+        "--text-column",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a name, a position from 1 or a dotted path; several are joined",
+    )
+    parser.add_argument("--sentiment-column", metavar="NAME", help="the sentiments to explain")
+    return parser

@@ -1,6 +1,8 @@
-"""Finding the column that holds tweets, labels, spans or IDs."""
+"""Finding a column by its name or position."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Protocol
 
 from tse.errors import InputError
@@ -9,6 +11,8 @@ TEXT_COLUMNS = ("text", "tweet", "full_text", "content")
 LABEL_COLUMNS = ("sentiment", "label")
 SPAN_COLUMNS = ("selected_text", "span")
 ID_COLUMNS = ("textID", "id", "tweet_id")
+
+_MOST_LISTED = 60
 
 
 class HasColumns(Protocol):
@@ -27,7 +31,7 @@ def find_column(
     """The table's own spelling of `chosen`, a name or a position, or else of a `usual` name."""
     column = optional_column(table, usual, chosen=chosen, option=option, source=source)
     if column is None:
-        raise _missing(table, usual, option, source)
+        raise missing_column(table.columns, usual, option, source)
     return column
 
 
@@ -53,7 +57,7 @@ def optional_column(
         if matches:
             return matches[0]
     if chosen is not None:
-        raise _missing(table, [chosen], option, source)
+        raise missing_column(columns, [chosen], option, source)
     return None
 
 
@@ -62,10 +66,16 @@ def folded(name: str) -> str:
     return "".join(name.replace("_", " ").split()).casefold()
 
 
-def _missing(
-    table: HasColumns, names: Sequence[str], option: str | None, source: object
+def dotted(path: str) -> str:
+    """In the one spelling that `Fields` reads: data[].tags[0] is data.tags.0."""
+    return re.sub(r"\[(\d+)\]", r".\1", path.replace("[]", ""))
+
+
+def missing_column(
+    columns: Iterable[str], names: Sequence[str], option: str | None, source: object
 ) -> InputError:
     wanted = " or ".join(map(repr, names))
-    present = ", ".join(repr(name[:60]) for name in table.columns)
+    present = [repr(name[:60]) for name in islice(columns, _MOST_LISTED + 1)]
+    listed = ", ".join(present[:_MOST_LISTED]) + (" and more" if present[_MOST_LISTED:] else "")
     advice = f" Choose one with {option}, by name or by position from 1." if option else ""
-    return InputError(f"{source} has no column called {wanted}. Its columns are {present}.{advice}")
+    return InputError(f"{source} has no column called {wanted}. Its columns are {listed}.{advice}")

@@ -1,93 +1,124 @@
-"""Labelled tweets, read from a file into the competition's four columns."""
+"""Labelled posts, read into the competition's four columns."""
 
 import logging
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from tse.errors import InputError
-from tse.tables.columns import (
-    ID_COLUMNS,
-    LABEL_COLUMNS,
-    SPAN_COLUMNS,
-    TEXT_COLUMNS,
-    find_column,
-    optional_column,
-)
-from tse.tables.frames import read_table
-from tse.text.labels import clean_label
-from tse.text.words import check_length
+from tse.tables.columns import ID_COLUMNS, LABEL_COLUMNS, missing_column
+from tse.tables.formats import hub
+from tse.tables.formats.table import some_rows
+from tse.tables.frames import Posts, read_posts
+from tse.tables.labelled import Columns, find_labels
+from tse.tables.posts import Sources
+
+__all__ = [
+    "Columns",
+    "check_spans",
+    "labels_and_spans",
+    "read_examples",
+    "read_rows",
+    "rows_of",
+    "some_rows",
+]
 
 log = logging.getLogger("tse")
 
 
-@dataclass(frozen=True)
-class Columns:
-    """The user's names for the columns. None means one of the usual names."""
-
-    text: str | None = None
-    label: str | None = None
-    span: str | None = None
-    id: str | None = None
-
-
 def read_examples(
-    path: Path, columns: Columns, encoding: str | None = None, *, labelled: bool = True
+    source: Sources | pd.DataFrame,
+    columns: Columns,
+    encoding: str | None = None,
+    *,
+    labelled: bool = True,
+    **options: Any,
 ) -> pd.DataFrame:
-    """`textID`, `text`, `sentiment` and `selected_text`, indexed by line.
+    """`read_rows`, with all four columns and without the rows that have no label.
 
-    Line numbers stand in for missing IDs, and "" for missing spans. Rows with no label are left
-    out, which is every row if the file need not be `labelled` and has no such column.
+    That is every row if the file need not be `labelled` and has no such column.
     """
-    rows = read_rows(path, columns, encoding, labelled=labelled)
-    examples = rows.reindex(columns=["textID", "text", "sentiment", "selected_text"], fill_value="")
+    rows = read_rows(source, columns, encoding, labelled=labelled, **options)
+    names = dict.fromkeys(["textID", "text", "sentiment", "selected_text", *rows])
+    examples = rows.reindex(columns=list(names), fill_value="")
     unlabelled = examples.index[examples.sentiment == ""]
     if "sentiment" in rows and len(unlabelled):
-        log.info(f"Skipped {some_rows(unlabelled)} of {path} with no label.")
+        name = "the data frame" if isinstance(source, pd.DataFrame) else source
+        log.info(f"Skipped {some_rows(unlabelled)} of {name} with no label.")
     return examples.drop(unlabelled)
 
 
 def read_rows(
-    path: Path,
+    source: Sources | pd.DataFrame,
     columns: Columns,
     encoding: str | None = None,
     *,
     labelled: bool,
     option: str = "data.{}_column",
+    sheet: str | None = None,
+    split: str = "train",
+    skip_bad_rows: bool | None = None,
 ) -> pd.DataFrame:
-    """Every row, with `sentiment` and `selected_text` only if the file has them.
+    """Every row's `textID` and `text`, and the columns of `labels_and_spans`, indexed by line.
 
-    `option` is how messages spell the setting that names a column.
+    Line numbers stand in for missing IDs. `option` is how messages spell the setting that names a
+    column, and `split` is read from a Hugging Face dataset whose name has none.
     """
-    table = read_table(path, expect=[columns.text or "text", *TEXT_COLUMNS], encoding=encoding)
-    find_label = find_column if labelled else optional_column
-    text = find_column(
-        table, TEXT_COLUMNS, chosen=columns.text, option=option.format("text"), source=path
+    posts = read_posts(
+        hub.named(Path(source)) if isinstance(source, str | Path) else source,
+        columns.text,
+        option=option.format("text"),
+        encoding=encoding,
+        sheet=sheet,
+        split=split,
+        skip_bad_rows=skip_bad_rows,
     )
-    label = find_label(
-        table, LABEL_COLUMNS, chosen=columns.label, option=option.format("label"), source=path
-    )
-    span = optional_column(
-        table, SPAN_COLUMNS, chosen=columns.span, option=option.format("span"), source=path
-    )
-    ids = optional_column(
-        table, ID_COLUMNS, chosen=columns.id, option=option.format("id"), source=path
-    )
-    for line, tweet in table[text].items():
-        check_length(tweet, path, line)
-    rows = pd.DataFrame(
-        {"textID": table[ids] if ids else table.index.astype(str), "text": table[text]},
-        index=table.index,
-    )
-    if label:
-        rows["sentiment"] = table[label].map(clean_label)
-    if span:
-        rows["selected_text"] = table[span]
+    return rows_of(posts, columns, labelled=labelled, option=option)
+
+
+def rows_of(posts: Posts, columns: Columns, *, labelled: bool, option: str) -> pd.DataFrame:
+    """`read_rows` of posts that are read already, and may have other columns of use."""
+    answers = labels_and_spans(posts, columns, option=option, own_first=False)
+    if answers.attrs["predicted"] and columns.span is None:  # a model's spans aren't people's
+        answers = answers.drop(columns="selected_text", errors="ignore")
+    if labelled and "sentiment" not in answers:
+        raise missing_column(posts.table, LABEL_COLUMNS, option.format("label"), posts.source)
+    name = columns.id or next(filter(posts.has, ID_COLUMNS), None)
+    ids = posts.field(name, option.format("id")) if name else posts.table.index.astype(str)
+    rows = pd.DataFrame({"textID": ids, "text": posts.table[posts.text]}, posts.table.index)
+    rows = pd.concat([rows, answers], axis=1)
+    rows.attrs = answers.attrs
     return rows
 
 
-def check_spans(examples: pd.DataFrame, path: Path) -> None:
+def labels_and_spans(
+    posts: Posts, columns: Columns, *, option: str = "--{}-column", own_first: bool = True
+) -> pd.DataFrame:
+    """Whichever of `sentiment` and `selected_text` the file has, with "" where a row has none.
+
+    If spans are given as offsets, `span_start` has each one's, or -1. `attrs` names the "label"
+    and "span" columns that were read, and says whether tse "predicted" them. If `own_first`, its
+    predictions are read before any other labels in the file.
+    """
+    found = find_labels(posts, columns, option, own_first=own_first)
+    cells = {"sentiment": found.labels, "selected_text": found.spans}
+    table = pd.DataFrame(
+        {name: each for name, each in cells.items() if each is not None},
+        posts.table.index,
+        dtype=str,
+    )
+    if found.starts is not None:
+        table["span_start"] = found.starts
+    table.attrs = {
+        "label": found.label_column,
+        "span": found.span_column,
+        "predicted": found.is_predicted,
+    }
+    return table
+
+
+def check_spans(examples: pd.DataFrame, path: object) -> None:
     pairs = zip(examples.selected_text, examples.text, strict=True)
     stray = examples.loc[[span.strip() not in text for span, text in pairs]]
     if len(stray):
@@ -96,9 +127,3 @@ def check_spans(examples: pd.DataFrame, path: Path) -> None:
             f"{path}: the span {first.selected_text[:60]!r} is not in its tweet (ID "
             f"{first.textID!r}). Correct or empty the span in {some_rows(stray.index)}."
         )
-
-
-def some_rows(lines: "pd.Index[int]") -> str:
-    """A count and the first few line numbers, as in "7 rows (lines 2, 5, 9, ...)"."""
-    shown = ", ".join(map(str, lines[:3])) + (", ..." if len(lines) > 3 else "")
-    return f"1 row (line {shown})" if len(lines) == 1 else f"{len(lines):,} rows (lines {shown})"

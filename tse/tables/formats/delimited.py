@@ -9,17 +9,21 @@ from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from tse.errors import InputError
-from tse.tables.formats import grid
-from tse.tables.formats.grid import HEADER_LINES, is_blank
-from tse.tables.formats.lines import LONGEST_LINE, Lines
-from tse.tables.formats.table import Cells, Row, Table, as_text
+from tse.tables.formats import formulas, grid
+from tse.tables.formats.grid import HEADER_LINES, MOST_COLUMNS, is_blank
+from tse.tables.formats.lines import HEAD_LINES, LONGEST_LINE, Text
+from tse.tables.formats.table import Batch, Cells, Table, as_texts
+from tse.tables.own import is_run_table, own_columns
 
 _NO_SEPARATOR = "\ud800"  # never in decoded text, so a file of one column keeps its commas
 _SEPARATORS = (_NO_SEPARATOR, ",", "\t", ";", "|")
 _BADLY_QUOTED = re.compile(r'"(?!(?:[^"]|"")*+"\Z)')
-# Not a signed number. Apostrophes may lead, so that adding one more can always be undone.
-_FORMULA = re.compile(r"'*+(?![+-][\d.,]++(?:[eE][+-]?\d+)?\Z)\s*+[=+\-@]")
-_OWN_COLUMNS = {"label", "confidence"}  # a table with both holds tse's predictions
+_QUOTE_ADVICE = (
+    "a cell opens with a quote but doesn't end with one. "
+    'Put the whole cell in quotes, and write each quote inside it as "".'
+)
+
+_Rows = tuple[list[int], list[list[str]]]  # with the lines on which they start
 
 
 class _Header(NamedTuple):
@@ -27,109 +31,148 @@ class _Header(NamedTuple):
     heads_a_table: bool
     start: int  # how many lines come before it
     separator: str
-    cells: list[str]
+    rows: list[list[str]]  # itself, and some that follow
 
     @property
     def rank(self) -> tuple[bool, bool, int, int]:
-        return self.has_expected_name, self.heads_a_table, -self.start, len(self.cells)
+        return self.has_expected_name, self.heads_a_table, -self.start, len(self.rows[0])
 
 
-def names_a_column(lines: Lines, expect: Collection[str]) -> bool:
-    header = _find_header(lines, expect)
-    if header is None or not header.has_expected_name:
-        return header is not None and grid.by_position(expect)
-    return header.heads_a_table or header.start == 0
+def is_table(text: Text, expect: Collection[str]) -> bool:
+    """Whether a .txt file or a pipe holds a table, and not a post a line."""
+    header = _find_header(text, expect)
+    if header is None or grid.by_position(expect):
+        return header is not None
+    if header.has_expected_name and _is_plausible(header, text):
+        return True
+    first = _find_header(text, ["1"])
+    if first and _is_regular(first) and len(first.rows) >= (2 if first.separator == "\t" else 3):
+        raise InputError(
+            f"{text.name} looks like a table of {len(first.rows[0])} columns, but no header names "
+            "its text. Choose a column with --text-column, by name or by position from 1, or "
+            "give --input-format lines to read whole lines."
+        )
+    return False
 
 
-def read(lines: Lines, expect: Collection[str]) -> Table:
-    """In tse's own predictions, the apostrophes that `write` added are taken off again."""
-    found = _find_header(lines, expect)
+def read(text: Text, expect: Collection[str]) -> Table:
+    found = _find_header(text, expect)
     if found is None:
-        raise grid.no_header(lines.name)
-    is_own = _OWN_COLUMNS.issubset(name.removeprefix("tse_") for name in found.cells)
+        raise grid.no_header(text.name)
     dialect: dict[str, Any] = {"delimiter": found.separator}
-    if found.separator == "\t" and not is_own and _is_unquoted(lines, found.start):
+    if found.separator == "\t" and not own_columns(found.rows[0]) and _is_unquoted(text, found):
         dialect["quoting"] = csv.QUOTE_NONE
-    headless = grid.by_position(expect) and not found.has_expected_name
-    header = grid.numbered(len(found.cells)) if headless else found.cells
+    header, skip = _header_cells(text, found.start, dialect)
+    if grid.by_position(expect) and not found.has_expected_name:
+        header, skip = grid.numbered(len(header)), found.start
+    titles = [line for line in text.head[: found.start] if _has_words(line)]
+    grid.note_titles(text.name, sum(not _declared(line) for line in titles), found.start + 1)
 
-    def body(text: Iterable[str], *, strict: bool = False) -> Iterator[Row]:
-        rows = _parsed(text, found.start, lines.name, strict=strict, **dialect)
-        return islice(rows, 0 if headless else 1, None)
+    fields = _usual_width(header, _lenient(text.head[skip:HEAD_LINES], dialect))
+    names = grid.used_columns(
+        header[:fields], lambda: _lenient(islice(text.preview(), skip, None), dialect)
+    )
 
-    fields = _usual_width(header, (cells for _, cells in body(lines.head)))
-    columns = grid.used_columns(header[:fields], lambda: (row for _, row in body(lines.preview())))
+    def batches() -> Iterator[Batch]:
+        for rows in _parsed(text, skip, dialect):
+            batch = _fitted(rows, names, fields, text)
+            yield formulas.restored(batch) if is_run_table(names) else batch
 
-    def rows() -> Iterator[Row]:
-        aligned = _aligned(body(lines, strict=True), fields, len(header), lines.name)
-        fitted = grid.fitted(aligned, len(columns), lines.name)
-        return ((line, list(map(_restored, row))) for line, row in fitted) if is_own else fitted
-
-    return Table(list(map(_restored, columns)) if is_own else columns, rows, lines.rereadable)
-
-
-def write(
-    file: IO[bytes], names: Sequence[str], rows: Iterable[Cells], separator: str, *, raw: bool
-) -> None:
-    text = io.TextIOWrapper(file, encoding="utf-8", errors="replace", newline="")
-    # With any other line ending, the csv module leaves a lone "\r" unquoted.
-    writer = csv.writer(text, delimiter=separator, lineterminator="\r\n")
-    try:
-        for row in chain([names], rows):
-            cells = [cell if type(cell) is str else as_text(cell) for cell in row]
-            writer.writerow(cells if raw else [f"'{c}" if _FORMULA.match(c) else c for c in cells])
-    finally:
-        text.detach()
+    return Table(text.name, names, batches, text.rereadable, cells_take_lines=True)
 
 
-def _restored(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def write(file: IO[bytes], names: Sequence[str], batches: Iterable[Batch], separator: str) -> None:
+    def written(rows: Iterable[Cells]) -> bytes:
+        text = io.StringIO(newline="")
+        # With any other line ending, the csv module leaves a lone "\r" unquoted.
+        csv.writer(text, delimiter=separator, lineterminator="\r\n").writerows(rows)
+        return text.getvalue().encode(errors="replace")
+
+    file.write(written([names]))
+    for batch in batches:
+        file.write(written(zip(*map(as_texts, batch.columns), strict=True)))
 
 
-def _find_header(lines: Lines, expect: Collection[str]) -> _Header | None:
+def _find_header(text: Text, expect: Collection[str]) -> _Header | None:
     csv.field_size_limit(LONGEST_LINE)
-    sample = [line[:20_000] for line in lines.head[: 2 * HEADER_LINES]]
-    declared = re.match(r'"?sep=([^"\r\n])', sample[0]) if sample else None
+    sample = [line[:20_000] for line in text.head[: 2 * HEADER_LINES]]
+    declared = _declared(sample[0]) if sample else None
     headers: list[_Header] = []
     for start in range(1 if declared else 0, min(HEADER_LINES, len(sample))):
-        if not sample[start].strip(' \t\r\n,;|"'):
+        if not _has_words(sample[start]):
             continue
-        for separator in (_NO_SEPARATOR, declared[1]) if declared else _SEPARATORS:
+        for separator in (_NO_SEPARATOR, declared) if declared else _SEPARATORS:
             rows = list(csv.reader(sample[start:], delimiter=separator))
-            cells = next(csv.reader(lines.head[start:], delimiter=separator))
             above = [next(csv.reader([line], delimiter=separator)) for line in sample[:start]]
-            rank = grid.header_rank(above, rows, expect)
-            headers.append(_Header(*rank, start, separator, cells))
+            headers.append(_Header(*grid.header_rank(above, rows, expect), start, separator, rows))
         # Where there may be no header, a lower line is a row like any other.
         if grid.by_position(expect) or max(each.rank for each in headers)[:2] == (True, True):
             break
     return max(headers, key=lambda header: header.rank, default=None)
 
 
-def _is_unquoted(lines: Lines, start: int) -> bool:
-    """Whether a TSV uses no quoting, so that a tweet may open with a bare quote."""
-    if lines.head[start].startswith('"'):
+def _declared(line: str) -> str | None:
+    """The separator that a first line such as "sep=;" names, for Excel's sake."""
+    return found[1] if (found := re.match(r'"?sep=([^"\r\n])', line)) else None
+
+
+def _has_words(line: str) -> bool:
+    return bool(line.strip(' \t\r\n,;|"'))
+
+
+def _is_plausible(header: _Header, text: Text) -> bool:
+    """Whether it is a header, and not a post such as "eat, tweet, repeat"."""
+    cells, *below = header.rows
+    titles = sum(map(_has_words, text.head[: header.start]))
+    if titles:
+        return header.heads_a_table and not _is_prose(header) and len(below) > titles
+    if _is_prose(header):
+        return bool(below) and all(len(row) == len(cells) for row in below if row)
+    return True
+
+
+def _is_prose(header: _Header) -> bool:
+    return header.separator != "\t" and any(cell.startswith(" ") for cell in header.rows[0][1:])
+
+
+def _is_regular(header: _Header) -> bool:
+    widths = {len(row) for row in header.rows[:-1] if row} | {len(header.rows[0])}
+    return header.heads_a_table and len(widths) == 1 and not _is_prose(header)
+
+
+def _is_unquoted(text: Text, header: _Header) -> bool:
+    """Whether a TSV uses no quoting, so that a post may open with a bare quote."""
+    if text.head[header.start].startswith('"'):
         return False
-    tabs, has_bare_quote = set(), False
-    for line in islice(lines.preview(), start, None):
-        if line.strip():
-            tabs.add(line.count("\t"))
-        if not has_bare_quote and '"' in line:
-            has_bare_quote = any(map(_BADLY_QUOTED.match, line.rstrip("\r\n").split("\t")))
-    return len(tabs) == 1 and has_bare_quote
+    tabs: Counter[int] = Counter()
+    bare_quotes = 0
+    for line in filter(str.strip, islice(text.preview(), header.start, None)):
+        tabs[count := line.count("\t")] += 1
+        if count == len(header.rows[0]) - 1 and '"' in line:
+            bare_quotes += any(map(_BADLY_QUOTED.match, line.rstrip("\r\n").split("\t")))
+    # A quoted cell of several lines leaves one that is short of tabs for each bare quote.
+    return bare_quotes > tabs.total() - max(tabs.values())
 
 
-def _parsed(lines: Iterable[str], start: int, source: str, **dialect: Any) -> Iterator[Row]:
-    reader, line = csv.reader(islice(lines, start, None), **dialect), start + 1
+def _header_cells(text: Text, start: int, dialect: dict[str, Any]) -> tuple[list[str], int]:
+    """The header, and how many lines come before the first row."""
+    reader = csv.reader(text.head[start:], strict=True, **dialect)
     try:
-        for cells in reader:
-            yield line, cells
-            line = start + reader.line_num + 1
+        cells = next(reader)
     except csv.Error as error:
-        raise InputError(
-            f"{source}, line {line}: a cell opens with a quote but doesn't end with one. "
-            'Put the whole cell in quotes, and write each quote inside it as "".'
-        ) from error
+        fault = "is too long to be a header." if "limit" in str(error) else _QUOTE_ADVICE
+        raise InputError(f"{text.name}, line {start + 1}: {fault}") from error
+    if len(cells) > MOST_COLUMNS:
+        raise InputError(f"{text.name} is past the limit of {MOST_COLUMNS:,} columns.")
+    return cells, start + reader.line_num
+
+
+def _lenient(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[list[str]]:
+    """Rows to look at beforehand. Faults are left for the real reading, which names their lines."""
+    try:
+        yield from csv.reader(lines, **dialect)
+    except csv.Error:
+        return
 
 
 def _usual_width(header: list[str], rows: Iterable[Cells]) -> int:
@@ -142,13 +185,49 @@ def _usual_width(header: list[str], rows: Iterable[Cells]) -> int:
     return max(widths, key=lambda n: (widths[n], n == len(header)), default=len(header))
 
 
-def _aligned(rows: Iterable[Row], fields: int, named: int, source: str) -> Iterator[Row]:
-    """A row with more or fewer fields than the others has cells in the wrong columns."""
-    for line, cells in rows:
-        if len(cells) == fields and (fields <= named or is_blank(cells[named:])):
-            yield line, cells
-        elif not is_blank(cells):
-            raise InputError(
-                f"{source}, line {line}: expected {min(fields, named)} fields but found "
-                f"{len(cells)}. A cell that holds the separator or a line break must be in quotes."
+def _parsed(text: Text, skip: int, dialect: dict[str, Any]) -> Iterator[_Rows]:
+    """The rows of each block of lines. One whose quoted cell runs on waits for the next block."""
+    waiting: list[str] = []
+    first = skip + 1
+    for block in chain(text.lines(skip), [None]):
+        waiting += block or []
+        lines, rows, done = [], [], 0
+        while block != [] and done < len(waiting):
+            reader, before = csv.reader(islice(waiting, done, None), strict=True, **dialect), done
+            try:
+                for cells in reader:
+                    lines.append(first + done)
+                    rows.append(cells)
+                    done = before + reader.line_num
+            except csv.Error as error:
+                runs_on = block is not None and "unexpected end" in str(error)
+                if runs_on and sum(map(len, waiting[done:])) < LONGEST_LINE:
+                    break
+                text.bad_rows.reject(f"{text.name}, line {first + done}: {_QUOTE_ADVICE}")
+                done += 1  # that line alone, so that an unclosed quote swallows no other row
+        if rows or block == []:
+            yield lines, rows
+        first += done
+        del waiting[:done]
+
+
+def _fitted(parsed: _Rows, names: list[str], fields: int, text: Text) -> Batch:
+    """Without blank rows. One with more or fewer `fields` has cells in the wrong columns."""
+    lines, rows = parsed
+    width = len(names)
+    if fields == width and set(map(len, rows)) == {width}:  # nearly every block
+        batch = Batch.of_rows(lines, names, rows)
+        if width == 1 or all(map(str.strip, batch.columns[0])):
+            return batch
+    kept = {}
+    for line, cells in zip(lines, rows, strict=True):
+        if is_blank(cells) and not len(cells) == width == 1:
+            continue
+        if len(cells) == fields and is_blank(cells[width:]):
+            kept[line] = cells[:width]
+        else:
+            text.bad_rows.reject(
+                f"{text.name}, line {line}: expected {width} fields but found {len(cells)}. "
+                "A cell that holds the separator or a line break must be in quotes."
             )
+    return Batch.of_rows(list(kept), names, list(kept.values()))

@@ -1,12 +1,13 @@
 """From the rows of a CSV file or a sheet, titles and blanks included, to a header and its table."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from tse.errors import InputError
 from tse.tables.columns import folded
-from tse.tables.formats.table import Cells, Row
+from tse.tables.formats.table import Cells, counted, note
 
 HEADER_LINES = 50  # how far down the header may be
+MOST_COLUMNS = 16_384  # as in Excel
 
 
 def is_blank(cells: Cells) -> bool:
@@ -22,10 +23,11 @@ def header_rank(
 ) -> tuple[bool, bool]:
     """Rank the first of `rows` as their header: has it an expected name, and a table below it?"""
     names = [folded(cell) for cell in rows[0] if cell.strip()]
+    width = used_width(rows[0])  # which counts the unnamed index that pandas writes first
     below = [row for row in rows[1:] if not is_blank(row)]
-    fitting = sum(len(row) >= len(names) and is_blank(row[len(rows[0]) :]) for row in below)
-    # A title, or a tweet with commas in it, may well contain an expected word.
-    heads_a_table = len(names) > 1 and 2 * fitting > len(below)
+    fitting = sum(len(row) >= width and is_blank(row[len(rows[0]) :]) for row in below)
+    # A title, or a post with commas in it, may well contain an expected word.
+    heads_a_table = width > 1 and 2 * fitting > len(below)
     found = {folded(name) for name in expect if not name.isdecimal()}.intersection(names)
     return bool(found) and not _is_data(above, rows[0], below, found), heads_a_table
 
@@ -57,15 +59,9 @@ def used_columns(header: Cells, rows: Callable[[], Iterable[Cells]]) -> list[str
     return list(header[:width])
 
 
-def fitted(rows: Iterable[Row], width: int, source: object) -> Iterator[Row]:
-    """Each row that isn't blank, with `width` cells."""
-    for line, cells in rows:
-        if len(cells) == width and (width == 1 or cells[0].strip()):  # nearly every row
-            yield line, cells
-        elif not is_blank(cells[width:]):
-            raise InputError(f"{source}, line {line} has a value past its last column.")
-        elif not is_blank(cells):
-            yield line, [*cells[:width], *[""] * (width - len(cells))]
+def note_titles(source: object, count: int, header_line: int) -> None:
+    if count:
+        note(f"{source}: skipped {counted(count, 'line')} above the header on line {header_line}.")
 
 
 def no_header(source: object) -> InputError:

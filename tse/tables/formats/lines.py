@@ -1,120 +1,156 @@
-"""The lines of a text file or a pipe, decoded a block at a time."""
+"""A text file or a pipe, decoded and cut into lines a block at a time."""
 
 import codecs
-import gzip
 import io
-import math
-import sys
-import zlib
+import json
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from tse.errors import InputError
-from tse.tables.formats.table import Table
+from tse.files import expanded
+from tse.tables.formats.streams import PIPE, blocks, source_name
+from tse.tables.formats.table import BadRows, Batch, Table, note
 
-PIPE = Path("-")
 LONGEST_LINE = 10_000_000
 HEAD_LINES = 1000
 
-_BLOCK_BYTES = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_OPTION = "--encoding (data.encoding in training)"
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as Python's "surrogateescape" marks them
+_WINDOWS_1252 = {0xDC00 + n: bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
 
 
-class Lines:
-    """Each keeps its ending. `str.splitlines` would also cut at characters that tweets contain."""
+class Text:
+    """`head` has its first lines, from which a reader can tell the format and the columns.
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path, self._encoding = path, encoding
-        self.name = source_name(path)
+    Lines keep their endings. `str.splitlines` would also cut at characters that posts contain.
+    """
+
+    def __init__(self, path: Path, encoding: str | None, bad_rows: BadRows, *, live: bool) -> None:
+        self.name, self.bad_rows = source_name(path), bad_rows
         self.rereadable = path != PIPE and path.is_file()
-        self._rest = self._read()
-        self.head = list(islice(self._rest, HEAD_LINES))
+        self._path, self._encoding, self._live = path, encoding, live and not self.rereadable
+        self._has_stray_bytes = False
+
+        self._rest = self._decoded()
+        self._first: list[str] = []
+        self.is_whole = self.is_paused = False  # why the head ended, if not by being full
+        self.head = self._read_head()
         if self.head and "\0" in self.head[0][:8]:
             raise InputError(
                 f"{self.name} isn't text, or needs its encoding named with {_ENCODING_OPTION}."
             )
 
-    def __iter__(self) -> Iterator[str]:
-        return self._read() if self.rereadable else chain(self.head, self._rest)
+    def blocks(self) -> Iterator[str]:
+        """All of it, with "" wherever a live feed pauses."""
+        return self._decoded() if self.rereadable else chain(self._first, self._rest)
 
     def preview(self) -> Iterator[str]:
-        """As much as can be seen before the real reading: a whole file, or a pipe's first lines."""
-        return iter(self if self.rereadable else self.head)
+        """As many lines as can be seen before the real reading: a file's, or a pipe's head."""
+        return chain.from_iterable(self.lines()) if self.rereadable else iter(self.head)
+
+    def lines(self, skip: int = 0) -> Iterator[list[str]]:
+        """All but the first `skip`, with [] wherever a live feed pauses."""
+        for lines in self._lines():
+            if skip == 0 or skip < len(lines) or not lines:
+                yield lines[skip:]
+            skip = max(skip - len(lines), 0)
+
+    def release(self) -> None:
+        """Free a file's handle and head, as thousands may be waiting their turn."""
+        if self.rereadable:
+            self._rest, self._first, self.head = iter([]), [], []
 
     def as_table(self) -> Table:
-        return Table(
-            ["text"],
-            lambda: enumerate(([line.rstrip("\r\n")] for line in self), 1),
-            self.rereadable,
-        )
+        """A post a line."""
 
-    def _read(self) -> Iterator[str]:
-        unfinished, count = "", 0
-        for number, block in enumerate(self._decoded()):
-            text = unfinished + (block if number else block.removeprefix("\ufeff"))
-            *lines, unfinished = io.StringIO(text, newline="").readlines() or [""]
-            yield from lines
+        def batches() -> Iterator[Batch]:
+            first = 1
+            for lines in self.lines():
+                texts = [line.rstrip("\r\n") for line in lines]
+                yield Batch(range(first, first := first + len(lines)), ["text"], [texts])
+
+        return Table(self.name, ["text"], batches, self.rereadable)
+
+    def _read_head(self) -> list[str]:
+        size = ends = 0
+        has_line = False
+        for block in self._rest:
+            self._first.append(block)
+            size += len(block)
+            ends += block.count("\n") or block.count("\r")
+            has_line = has_line or ("\n" in block and not "".join(self._first).isspace())
+            self.is_paused = has_line and not block
+            if self.is_paused or ends > HEAD_LINES or size > LONGEST_LINE:
+                break
+        else:
+            self.is_whole = True
+        lines = _split("".join(self._first))
+        return lines[:-1] if not self.is_whole and lines[1:] and lines[-1][-1] != "\n" else lines
+
+    def _lines(self) -> Iterator[list[str]]:
+        unfinished, count, is_skipping = "", 0, False
+        for block in self.blocks():
+            lines = _split(unfinished + block)
+            unfinished = lines.pop() if lines and lines[-1][-1] != "\n" else ""
+            if is_skipping and lines:
+                lines[0], is_skipping = "\n", False  # so that later lines keep their numbers
+            if lines or not block:
+                yield lines
             count += len(lines)
             if len(unfinished) > LONGEST_LINE:
-                raise InputError(
+                self.bad_rows.reject(
                     f"{self.name}, line {count + 1} is past the limit of "
                     f"{LONGEST_LINE:,} characters."
                 )
-        if unfinished:
-            yield unfinished
+                is_skipping = True
+            unfinished = unfinished[-1:] if is_skipping else unfinished
+        if unfinished and not is_skipping:
+            yield [unfinished]
 
     def _decoded(self) -> Iterator[str]:
+        content = blocks(self._path, live=self._live)
+        first = next(content, b"")
+        # The json module's test is for any text: UTF-8, unless a BOM or zero bytes say otherwise.
+        encoding = self._encoding or json.detect_encoding(first)
+        is_assumed = not self._encoding and encoding.startswith("utf-8")
+        line, mark = 1, "\ufeff"
         try:
-            "".encode(self._encoding or "ascii")  # refuses codecs that aren't for text, as base64
-            decoder = codecs.getincrementaldecoder(self._encoding)() if self._encoding else None
-            for block in self._blocks():
-                if decoder is None and not block.isascii():  # ASCII would fit any encoding
-                    decoder = codecs.getincrementaldecoder(_encoding_of(block))()
-                yield decoder.decode(block) if decoder else block.decode()
-            yield decoder.decode(b"", final=True) if decoder else ""
+            "".encode(encoding)  # refuses codecs that aren't for text, as base64
+            errors = "surrogateescape" if is_assumed else "strict"
+            decode = codecs.getincrementaldecoder(encoding)(errors).decode
+            for block in chain([first], content, [None]):
+                text = decode(block or b"", block is None).removeprefix(mark)
+                if text or block == b"":
+                    yield self._mended(text, line) if is_assumed else text
+                    line, mark = line + text.count("\n"), ""
         except (LookupError, UnicodeError) as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
             raise InputError(
-                f"Can't decode {self.name}: {error}. Name its encoding with {_ENCODING_OPTION}."
+                f"Can't decode {self.name}, line {line}, as {encoding}. "
+                f"Name its encoding with {_ENCODING_OPTION}."
             ) from error
 
-    def _blocks(self) -> Iterator[bytes]:
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
-        with (
-            reading(self.path),
-            nullcontext(sys.stdin.buffer) if self.path == PIPE else opener(self.path, "rb") as file,
-        ):
-            while block := bytearray(file.read(_BLOCK_BYTES)):
-                while not block[-2:].isascii() and (more := file.read(2)):
-                    block += more  # so as not to end inside a character
-                yield bytes(block)
+    def _mended(self, text: str, line: int) -> str:
+        """Each byte that isn't UTF-8 is read alone, so that it can't change any other row."""
+        if text.isascii() or not (stray := _STRAY_BYTE.search(text)):
+            return text
+        if not self._has_stray_bytes:
+            self._has_stray_bytes = True
+            line += text.count("\n", 0, stray.start())
+            note(
+                f"{self.name} has bytes that aren't UTF-8, first on line {line}. They were read as "
+                f"Windows-1252. If that is wrong, name the encoding with {_ENCODING_OPTION}."
+            )
+        return text.translate(_WINDOWS_1252)
 
 
-def source_name(path: Path) -> str:
-    return "The input" if path == PIPE else str(path)
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """All of a small file that is no table."""
+    return "".join(Text(expanded(path), encoding, BadRows(), live=False).blocks())
 
 
-@contextmanager
-def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
-    """Name the file in any failure to read it."""
-    faults = (OSError, EOFError, zlib.error, *faults)
-    try:
-        yield
-    except InputError:
-        raise
-    except faults as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Can't read {path}: {str(reason).rstrip('.')}.") from error
-
-
-def _encoding_of(content: bytes) -> str:
-    import charset_normalizer
-
-    # Tweets look like noise to the library, whose own ranking takes Kaggle's UTF-8 for
-    # Windows-1252. So ask it for every encoding that fits, and prefer them in our order.
-    fits = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    return min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
+def _split(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()

@@ -1,14 +1,20 @@
 """Parquet. Columns that are read from it keep their types when written to it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from tse.tables.formats.lines import reading
-from tse.tables.formats.table import Cells, Column, Row, Table, as_text, encodable, is_missing
-
-_ROWS_AT_ONCE = 8192
+from tse.tables.formats.streams import reading
+from tse.tables.formats.table import (
+    ROWS_AT_ONCE,
+    Batch,
+    Cells,
+    Column,
+    Table,
+    as_text,
+    encodable,
+    is_missing,
+)
 
 
 def read(path: Path) -> Table:
@@ -18,34 +24,41 @@ def read(path: Path) -> Table:
     with reading(path, pa.ArrowException), path.open("rb") as file:
         schema = pq.read_schema(file)
 
-    def cells() -> Iterator[Cells]:
+    def batches() -> Iterator[Batch]:
         with (
             # Python can't hold every value, such as a date past the year 9999.
             reading(path, pa.ArrowException, OverflowError, ValueError),
             pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file,
         ):
-            for batch in file.iter_batches(_ROWS_AT_ONCE):
-                yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            yield from arrow_batches(file.iter_batches(ROWS_AT_ONCE))
 
-    def rows() -> Iterator[Row]:
-        return enumerate(cells(), 1)
-
-    return Table(schema.names, rows, rereadable=True, arrow_types=schema.types)
+    return Table(str(path), schema.names, batches, unit="row", arrow_types=schema.types)
 
 
-def write(file: IO[bytes], columns: Sequence[Column], rows: Iterable[Cells]) -> None:
+def arrow_batches(parts: Iterable[Any]) -> Iterator[Batch]:
+    """Arrow's tables or record batches, with their rows numbered from 1."""
+    first = 1
+    for part in parts:
+        columns = [column.to_pylist() for column in part.columns]
+        yield Batch(range(first, first := first + len(part)), part.schema.names, columns)
+
+
+def write(file: IO[bytes], columns: Sequence[Column], batches: Iterable[Batch]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     schema = pa.schema([(encodable(name), kind or "string") for name, kind in columns])
-    rows = iter(rows)
     with pq.ParquetWriter(file, schema) as writer:
-        while part := list(islice(rows, _ROWS_AT_ONCE)):
+        for batch in filter(None, batches):
             values = [
-                cells if column.arrow_type else list(map(_text_or_null, cells))
-                for column, cells in zip(columns, zip(*part, strict=True), strict=True)
+                cells if column.arrow_type else _texts_or_nulls(cells)
+                for column, cells in zip(columns, batch.columns, strict=True)
             ]
             writer.write_batch(pa.record_batch(values, schema=schema))
+
+
+def _texts_or_nulls(cells: Cells) -> list[str | None]:
+    return [cell if type(cell) is str and cell.isascii() else _text_or_null(cell) for cell in cells]
 
 
 def _text_or_null(cell: object) -> str | None:

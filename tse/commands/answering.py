@@ -1,0 +1,94 @@
+"""What `predict` and `submit` share: answering a reader's posts as they come."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tse.arrays import Ints
+from tse.errors import InputError
+from tse.files import expanded
+from tse.inference.answers import Answers
+from tse.inference.predictor import Predictor, Question
+from tse.tables.formats.streams import PIPE
+from tse.tables.formats.table import BadRows, as_texts, counted
+from tse.tables.posts import PostBatch
+from tse.text.labels import clean_label
+
+Asked = tuple[PostBatch, Ints | None]  # with the label numbers to explain
+Stream = Callable[[Iterable[Question]], Iterator[Answers]]
+
+
+class Answered(NamedTuple):
+    posts: PostBatch
+    answers: Answers
+
+
+def refuse_overwriting(sources: Sequence[Path], target: Path) -> None:
+    if target == PIPE or not expanded(target).exists():
+        return
+    for source in sources:
+        if source == PIPE or source.exists():
+            given = os.fstat(sys.stdin.fileno()) if source == PIPE else source.stat()
+            if os.path.samestat(given, expanded(target).stat()):
+                raise InputError(f"{target} is the input file. Choose another name for the output.")
+
+
+def with_sentiments(
+    batches: Iterable[PostBatch], column: str, labels: list[str], bad_rows: BadRows
+) -> Iterator[Asked]:
+    """Each batch, with the number in `labels` of each row's sentiment."""
+    numbers = {label: number for number, label in enumerate(labels)}
+    number_of = cache(lambda name: numbers.get(clean_label(name), -1))
+    for posts in batches:
+        names = as_texts(posts.values(column, "--sentiment-column"))
+        given = np.fromiter(map(number_of, names), np.int64, len(names))
+        # Any sentiment will do for a row with no text, as it gets no answer.
+        unknown = [row for row in np.flatnonzero(given < 0).tolist() if posts.texts[row].strip()]
+        for row in unknown:
+            bad_rows.reject(
+                f"{posts.place(row)}: the sentiment {names[row][:60]!r} is not one of the "
+                f"model's: {', '.join(labels)}."
+            )
+        yield posts.without(set(unknown)), np.delete(given, unknown).clip(0)
+
+
+def answered(asked: Iterable[Asked], predictor: Predictor, stream: Stream) -> Iterator[Answered]:
+    """In order. A stream reads ahead, so wherever a live feed pauses one ends, and all is out."""
+    waiting: deque[tuple[PostBatch, int]] = deque()
+
+    def questions(burst: Iterable[Asked]) -> Iterator[Question]:
+        for posts, given in burst:
+            parts = predictor.questions(posts.texts, given)
+            waiting.append((posts, len(parts)))
+            yield from parts
+
+    for has_rows, burst in groupby(asked, lambda each: bool(each[0].rows)):
+        answers = stream(questions(burst)) if has_rows else iter([])
+        for first in answers:
+            posts, count = waiting.popleft()
+            yield Answered(posts, Answers.joined([first, *islice(answers, count - 1)]))
+
+
+def with_progress(parts: Iterable[Answered]) -> Iterator[Answered]:
+    if not sys.stderr.isatty():
+        yield from parts
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=" posts", unit_scale=True, leave=False, delay=0.5) as bar:
+        for part in parts:
+            yield part
+            bar.update(len(part.posts.rows))
+
+
+def announce(count: int, target: Path) -> None:
+    """Unless the rows went to standard output, where this would join them."""
+    if target != PIPE:
+        print(f"Wrote {counted(count, 'row')} to {target}.")

@@ -1,0 +1,225 @@
+"""JSON documents of any size, read an item of their array at a time.
+
+The json module decodes each item, and this only steps from one to the next. A streaming parser
+such as ijson would refuse the NaN that Python writes and the half emoji of a cut post.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tse.errors import InputError
+from tse.tables.formats.lines import LONGEST_LINE, Text
+from tse.tables.formats.pages import Pages, is_id
+from tse.tables.formats.table import Numeral, note
+from tse.tables.shapes import ASIDES
+
+DECODER = json.JSONDecoder(parse_float=Numeral)
+ASSIGNMENT = re.compile(r"\s*(?:window\.|var |Grailbird\.)[\w.]+\s*=")  # as X archives open
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+_COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
+_UNFINISHED = re.compile(r"[^\n]{0,16}\Z")  # room for part of a number, an escape or "false"
+_DEEPEST = 8
+
+
+class _Malformed(Exception):
+    """With what is wrong, and where."""
+
+
+class _TooLong(Exception):
+    pass
+
+
+class Document:
+    """Iterating gives each value that may hold posts, with the line on which it starts."""
+
+    def __init__(self, text: Text, pages: Pages, blocks: Iterator[str]) -> None:
+        self._text, self._pages, self._blocks = text, pages, blocks
+        self._buffer, self._at = "", 0
+        self._line, self._counted = 1, 0  # the line of the buffer's character `_counted`
+        self.characters = 0  # read so far
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        self._read_more()
+        if opening := ASSIGNMENT.match(self._buffer):
+            self._at = opening.end()
+        try:
+            while mark := self._peek():
+                if mark in ",;":
+                    self._at += 1
+                elif mark == "[":
+                    yield from self._items()
+                else:
+                    yield from self._whole_or_parts(0)
+        except _Malformed as fault:
+            # A cut file has nothing more to lose. Otherwise the rows that follow can't be found.
+            if "is cut short" not in str(fault):
+                raise InputError(str(fault)) from None
+            self._text.bad_rows.reject(str(fault))
+
+    def _items(self, depth: int = 0) -> Iterator[tuple[int, Any]]:
+        """The items of the array that opens here."""
+        self._at += 1
+        while self._peek() != "]":
+            yield from self._run_of_objects()
+            indent = self._indent()
+            try:
+                for line, item in self._whole_or_parts(depth + 1):
+                    yield line, {"text": item} if type(item) is str else item
+            except _Malformed as fault:
+                if indent is None or "is cut short" in str(fault):
+                    raise
+                self._text.bad_rows.reject(str(fault))
+                if not self._skip_to(re.compile(rf"\n{indent}(?=\{{)")):
+                    return
+                continue
+            if self._peek() != "]":
+                self._expect(",")
+        self._at += 1
+
+    def _run_of_objects(self) -> list[tuple[int, Any]]:
+        """The items from here that are whole in the buffer and are followed by another."""
+        found, buffer = [], self._buffer
+        try:
+            while buffer.startswith("{", self._at):
+                item, end = DECODER.raw_decode(buffer, self._at)
+                if not (comma := _COMMA.match(buffer, end)):
+                    break
+                found.append((self._line_at(self._at), item))
+                self._at = comma.end()
+        except (ValueError, RecursionError):
+            pass  # `_value` will read on, or say what is wrong
+        return found
+
+    def _whole_or_parts(self, depth: int) -> Iterator[tuple[int, Any]]:
+        line = self._line_at(self._at)
+        try:
+            yield line, self._value()
+        except _TooLong:
+            yield from self._parts("", depth)
+
+    def _parts(self, path: str, depth: int) -> Iterator[tuple[int, Any]]:
+        """The posts in a value that is too long to hold: an array, or the object around one."""
+        if depth > _DEEPEST or (mark := self._peek()) not in "[{":
+            raise _Malformed(f"{self._place()} is past the limit of {LONGEST_LINE:,} characters.")
+        if mark == "[":
+            is_page = None
+            for line, item in self._items(depth):
+                if is_page is None and (is_page := self._is_page(path, item)):
+                    self._pages.path = self._pages.path or path
+                if is_page:
+                    yield line, item
+            return
+        self._at += 1
+        while self._peek() != "}":
+            if self._peek() != '"':
+                self._expect('"')
+            key = self._scalar()
+            self._expect(":")
+            if is_id(key) and self._peek() == "{":
+                yield from self._whole_or_parts(depth + 1)
+            elif self._peek() in ("[", "{") and depth < _DEEPEST:
+                if key == "includes":
+                    note(f"{self._text.name} is too large a page to look up its retweets' texts.")
+                yield from self._parts(f"{path}.{key}" if path else key, depth + 1)
+            else:
+                self._scalar()
+            if self._peek() != "}":
+                self._expect(",")
+        self._at += 1
+
+    def _is_page(self, path: str, first: Any) -> bool:
+        return not path or (
+            ASIDES.isdisjoint(path.split(".")) and self._pages.is_page(path, [first])
+        )
+
+    def _scalar(self) -> Any:
+        try:
+            return self._value()
+        except _TooLong:
+            limit = f"is past the limit of {LONGEST_LINE:,} characters."
+            raise _Malformed(f"{self._place()} {limit}") from None
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._buffer, self._at)
+                is_closed = isinstance(value, dict | list | str)
+                if is_closed or not _UNFINISHED.match(self._buffer, end) or not self._read_more():
+                    self._at = end
+                    return value
+            except json.JSONDecodeError as error:
+                is_open = error.msg.startswith("Unterminated")
+                if not is_open and not _UNFINISHED.match(self._buffer, error.pos):
+                    reason = error.msg.removesuffix(" at").lower()
+                    where = self._place(error.pos)
+                    raise _Malformed(f"{where} isn't valid JSON: {reason}.") from None
+                if len(self._buffer) - self._at > LONGEST_LINE:
+                    raise _TooLong from None
+                if not self._read_more():
+                    raise self._cut_short() from None
+            except (ValueError, RecursionError):
+                raise _Malformed(
+                    f"{self._place()} is too deep, or has too long a number."
+                ) from None
+
+    def _peek(self) -> str:
+        """The next character that isn't a space, or "" at the end."""
+        while True:
+            self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._buffer) or not self._read_more():
+                return self._buffer[self._at : self._at + 1]
+
+    def _expect(self, mark: str) -> None:
+        if not (found := self._peek()):
+            raise self._cut_short()
+        if found != mark:
+            raise _Malformed(f"{self._place()} isn't valid JSON: expecting {mark!r}.")
+        self._at += 1
+
+    def _indent(self) -> str | None:
+        """The spaces before this item, if it opens its line. The next item will have the same."""
+        before = self._buffer[max(self._at - 80, 0) : self._at]
+        _, newline, indent = before.rpartition("\n")
+        return indent if newline and not indent.strip(" \t") else None
+
+    def _skip_to(self, pattern: re.Pattern[str]) -> bool:
+        while not (found := pattern.search(self._buffer, self._at)):
+            self._at = max(self._at, len(self._buffer) - 100)
+            if not self._read_more():
+                self._at = len(self._buffer)
+                return False
+        self._at = found.end()
+        return True
+
+    def _read_more(self) -> bool:
+        """Drop what has been read, but for an indent, and at least double what hasn't."""
+        more, wanted = [], len(self._buffer) - self._at
+        for block in self._blocks:
+            more.append(block)
+            self.characters += len(block)
+            if (wanted := wanted - len(block)) < 0:
+                break
+        if not any(more):
+            return False
+        self._line_at(self._at)
+        kept = min(self._at, 80)
+        self._buffer = "".join([self._buffer[self._at - kept :], *more])
+        self._at = self._counted = kept
+        return True
+
+    def _line_at(self, position: int) -> int:
+        self._line += self._buffer.count("\n", self._counted, position)
+        self._counted = position
+        return self._line
+
+    def _place(self, position: int | None = None) -> str:
+        position = self._at if position is None else position
+        line = self._line_at(self._at) + self._buffer.count("\n", self._at, position)
+        character = self.characters - len(self._buffer) + position + 1
+        return f"{self._text.name}, line {line} (character {character:,} of the file)"
+
+    def _cut_short(self) -> _Malformed:
+        return _Malformed(f"{self._place()} is cut short: the file ends before its JSON does.")

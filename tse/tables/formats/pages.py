@@ -1,0 +1,127 @@
+"""The posts in a JSON value, which may be one post, a page of them or a thread."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Any
+
+from tse.tables.columns import dotted, folded
+from tse.tables.shapes import ASIDES, PAGES, REPLIES
+
+Record = dict[str, Any]
+
+_DEEPEST = 4
+
+
+class Pages:
+    """Takes posts out of their pages. A post is an object with a key named in `expect`."""
+
+    def __init__(self, expect: Collection[str]) -> None:
+        names = {folded(dotted(name).rpartition(".")[2]) for name in expect}
+        self._is_text = lru_cache(maxsize=1 << 12)(lambda key: folded(key) in names)
+        self.path = ""  # where the first page kept its posts
+
+    def posts(self, record: Record) -> list[Record]:
+        if self.holds_text(record):
+            has_replies = "replies" in record or "data" in record
+            return self._thread(record) if has_replies else [record]
+        if rows := _transposed(record):
+            return rows
+        if not (lists := dict(self._lists(record))):
+            is_empty_page = _field(record, "meta", "result_count") == 0  # as X sends them
+            return [] if is_empty_page else [record]
+        self.path = self.path or next(iter(lists))
+        # A list that isn't a known page may be a video's comments, which need its name.
+        shared = {key: each for key, each in record.items() if not isinstance(each, dict | list)}
+        items = [item if path in PAGES else shared | item for path in lists for item in lists[path]]
+        _include(record, items)
+        return [post for item in items for post in self.posts(item)]
+
+    def is_page(self, path: str, items: list[Any]) -> bool:
+        if not all(type(item) is dict for item in items):
+            return False
+        return path in PAGES or any(
+            self.holds_text(item) or any(self._lists(item)) for item in items[:100]
+        )
+
+    def holds_text(self, record: Record, depth: int = 0) -> bool:
+        if type(record.get("text")) is str:
+            return True
+        for key, value in record.items():
+            if type(value) is dict:
+                is_own = depth < _DEEPEST and key not in ASIDES and not is_id(key)
+                if is_own and self.holds_text(value, depth + 1):
+                    return True
+            elif key == "message" and "data" in record:  # an API's "OK"
+                continue
+            elif type(value) is not list and self._is_text(key):
+                return True
+        return False
+
+    def _lists(self, value: Any, path: str = "") -> Iterator[tuple[str, list[Record]]]:
+        if type(value) is dict and value and all(map(is_id, value)):
+            value = list(value.values())
+        elif path == "feed.entry" and type(value) is dict:  # the App Store's page of one review
+            value = [value]
+        if type(value) is list and self.is_page(path, value):
+            yield path, value
+        elif type(value) is dict and path.count(".") < _DEEPEST:
+            for key, inner in value.items():
+                if key not in ASIDES:
+                    yield from self._lists(inner, f"{path}.{key}" if path else key)
+
+    def _thread(self, record: Record) -> list[Record]:
+        if type(record.get("data")) is dict:
+            _include(record, [record["data"]])
+        for outer, inner in REPLIES:
+            replies = _field(record, outer, inner)
+            replies = _objects([replies] if type(replies) is dict else replies)
+            if posts := [post for each in replies for post in self._replies(each)]:
+                del record[outer][inner]
+                return [record, *posts]
+        return [record]
+
+    def _replies(self, value: Record) -> list[Record]:
+        path, posts = self.path, self.posts(value)
+        self.path = path
+        return posts if any(map(self.holds_text, posts)) else []
+
+
+def is_id(key: str) -> bool:
+    """Whether a key is a post's ID, as in {"1052": {...}, "1053": {...}}, and not a field."""
+    return key.isdecimal() or sum(map(str.isdecimal, key)) > 3
+
+
+def _field(record: Record, outer: str, inner: str) -> Any:
+    return value.get(inner) if type(value := record.get(outer)) is dict else None
+
+
+def _transposed(record: Record) -> list[Record]:
+    """The rows of {"text": {"0": ..., "1": ...}, ...}, which pandas writes by default."""
+    first = next(iter(record.values()), None)
+    if type(first) is not dict or not all(map(is_id, first)):
+        return []
+    if not all(type(each) is dict and each.keys() == first.keys() for each in record.values()):
+        return []
+    if all(type(cell) is dict for each in record.values() for cell in each.values()):
+        return []
+    return [{name: column[row] for name, column in record.items()} for row in first]
+
+
+def _include(page: Record, posts: list[Record]) -> None:
+    """Give X's posts the originals and authors that their page keeps apart, as twarc does."""
+    if type(page.get("includes")) is not dict:
+        return
+    tweets, users = (
+        {str(each.get("id")): each for each in _objects(_field(page, "includes", kind))}
+        for kind in ("tweets", "users")
+    )
+    for post in posts:
+        if author := users.get(str(post.get("author_id"))):
+            post.setdefault("author", author)
+        for reference in _objects(post.get("referenced_tweets")):
+            original = tweets.get(str(reference.get("id")), {})
+            reference.update({k: original[k] for k in ("text", "note_tweet") if k in original})
+
+
+def _objects(value: Any) -> list[Record]:
+    return [each for each in value if type(each) is dict] if type(value) is list else []

@@ -1,0 +1,125 @@
+"""Finding the text in a file's rows: in the fields that the user names, or by the file's shape."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tse.tables.fields import Fields
+from tse.tables.formats.table import Cells, as_text
+from tse.tables.shapes import ASIDES, SHAPES, Shape
+
+_CUT = re.compile(r"(?:…|\.\.\.)\s*(?:https?://t\.co/\S*)?\Z")
+_DEEPEST = 4
+# What Reddit leaves of a post's body, which says nothing beside a title that remains.
+_GONE = ("[deleted]", "[removed]")
+
+
+@dataclass(frozen=True)
+class TextField:
+    """Where the text is. Each is a tuple of dotted paths."""
+
+    forms: tuple[str, ...]  # of one text, of which the fullest is read
+    originals: tuple[str, ...] = ()  # the same for what a repost repeats, which is read instead
+    before: tuple[str, ...] = ()  # joined on in front
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return *self.before, *self.forms, *self.originals
+
+    def read(self, fields: Fields, rows: int) -> Cells:
+        """Each row's value. One that is an object or a list is left for the caller to refuse."""
+        texts = _fullest(fields, self.forms) or [None] * rows
+        if originals := _fullest(fields, self.originals):
+            pairs = zip(originals, texts, strict=True)
+            texts = [first if first and type(first) is str else own for first, own in pairs]
+        if parts := [cells for path in self.before if (cells := fields.get(path))]:
+            texts = list(map(_joined, zip(*parts, texts, strict=True)))
+        return texts
+
+    def describe(self, fields: Fields, page: str) -> str:
+        """The paths that these rows use, as in "'title' and 'selftext'"."""
+
+        def used(paths: Sequence[str]) -> list[str]:
+            found = [fields.spelling(path) for path in paths if fields.get(path) is not None]
+            return [repr(f"{page}[].{name}" if page else name) for name in dict.fromkeys(found)]
+
+        *others, last = used(self.forms) or [repr(self.forms[-1])]
+        own = f"the fullest of {', '.join(others)} and {last}" if others else last
+        text = " joined with ".join([*used(self.before), own])
+        originals = " or ".join(used(self.originals))
+        return f"{text}, and for a repost from {originals}" if originals else text
+
+
+def recognised(fields: Fields) -> tuple[str, TextField] | None:
+    """The first known shape that these rows have, and the path of its wrapper, such as "tweet."."""
+    for wrapper in _wrappers(fields):
+        found = [
+            (_evidence(fields, wrapper, shape), shape)
+            for shape in SHAPES.values()
+            if any(fields.get(wrapper + path) is not None for path in shape.texts)
+        ]
+        evidence, shape = max(found, key=lambda each: each[0], default=(0, None))
+        if shape and evidence:
+            return wrapper, _text_field(fields, wrapper, shape)
+    for shape in SHAPES.values():  # a column that is empty so far
+        if any(fields.place(path) is not None for path in shape.texts):
+            return "", _text_field(fields, "", shape)
+    return None
+
+
+def _wrappers(fields: Fields) -> Iterator[str]:
+    """The row itself, and then the objects in it, outermost first."""
+    level = [""]
+    for _ in range(_DEEPEST):
+        yield from (f"{path}." if path else "" for path in level)
+        inner = [part for path in level for part in fields.steps(path)]
+        level = [path for path in inner if path.rpartition(".")[2] not in ASIDES]
+
+
+def _evidence(fields: Fields, wrapper: str, shape: Shape) -> int:
+    """2 if some row has words there, 1 if it has only an empty string or a number, else 0."""
+    paths = [wrapper + path for path in shape.texts if not fields.has_objects(wrapper + path)]
+    cells = [cell for path in paths for cell in fields.get(path) or ()]
+    plain = [cell for cell in cells if cell is not None and not isinstance(cell, dict | list)]
+    has_words = any(isinstance(cell, str | bytes) and cell.strip() for cell in plain)
+    return 2 if has_words else int(bool(plain))
+
+
+def _text_field(fields: Fields, wrapper: str, shape: Shape) -> TextField:
+    titles = [wrapper + path for path in shape.titles]
+    present = [path for path in titles if fields.get(path) is not None]
+    return TextField(
+        forms=tuple(wrapper + path for path in shape.texts),
+        originals=tuple(f"{wrapper}{at}.{path}" for at in shape.reposts for path in shape.texts),
+        before=tuple(present[:1] or titles[-1:]),
+    )
+
+
+def _fullest(fields: Fields, paths: Sequence[str]) -> Cells | None:
+    """Of each row's forms, one that isn't cut, and then the longest."""
+    found = {id(cells): cells for path in paths if (cells := fields.get(path)) is not None}
+    if not found:
+        return None
+    best, *others = found.values()
+    for cells in others:
+        best = [
+            (one or other)
+            if not one or not other or one == other
+            else max(one, other, key=_fullness)
+            for one, other in zip(best, cells, strict=True)
+        ]
+    return best
+
+
+def _fullness(cell: Any) -> tuple[bool, bool, int]:
+    if not isinstance(cell, str):
+        return False, False, 0
+    return True, not _CUT.search(cell, max(len(cell) - 40, 0)), len(cell)
+
+
+def _joined(parts: Cells) -> Any:
+    if objects := [part for part in parts if isinstance(part, dict | list)]:
+        return objects[0]
+    texts = list(dict.fromkeys(text for text in map(as_text, parts) if text.strip()))
+    return "\n\n".join([text for text in texts if text not in _GONE] or texts[:1])
