@@ -14,12 +14,14 @@ class Skip(IntEnum):
     EMPTY = 1
     PLACEHOLDER = 2
     OTHER_LANGUAGE = 3
+    NOT_MENTIONED = 4  # the name that it was asked about
 
 
 _REASONS = {
     Skip.EMPTY: "with no text",
     Skip.PLACEHOLDER: "deleted or unavailable",
     Skip.OTHER_LANGUAGE: "not in English",
+    Skip.NOT_MENTIONED: "without the name",
 }
 
 
@@ -30,6 +32,14 @@ class Answers(NamedTuple):
     labels: Ints  # [B] the number of the given label, or else of the likeliest
     spans: Ints  # [B, 2] the character range that shows that label
     skipped: Ints  # [B] a `Skip`
+
+    @classmethod
+    def none(cls, skipped: Ints, labels: int) -> "Answers":
+        """To be filled in, for a model with this many labels."""
+        probabilities = np.zeros((len(skipped), labels), np.float32)
+        return cls(
+            probabilities, np.full(len(skipped), -1), np.zeros((len(skipped), 2), int), skipped
+        )
 
     @classmethod
     def joined(cls, parts: Iterable["Answers"]) -> "Answers":

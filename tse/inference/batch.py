@@ -27,13 +27,8 @@ class ScoredBatch:
     candidates: Candidates | None
 
     def answers(self, decoder: Decoder = decode) -> Answers:
-        count, rows = len(self.skipped), np.flatnonzero(self.skipped == Skip.NONE)
-        answers = Answers(
-            np.zeros((count, self.probabilities.shape[1]), np.float32),
-            np.full(count, -1),
-            np.zeros((count, 2), np.int64),
-            self.skipped,
-        )
+        answers = Answers.none(self.skipped, self.probabilities.shape[1])
+        rows = np.flatnonzero(self.skipped == Skip.NONE)
         answers.probabilities[rows], answers.labels[rows] = self.probabilities, self.labels
         if self.candidates is not None and len(rows):
             answers.spans[rows] = decoder(self.windows, self.candidates, self.label_names)
@@ -64,7 +59,7 @@ def score_batch(
 ) -> ScoredBatch:
     """As `predict_batch`, for a caller that will decode the spans in more than one way."""
     posts = Posts.cut(texts)
-    skipped = _skipped(posts, skips)
+    skipped = skip_reasons(posts, skips)
     rows = np.flatnonzero(skipped == Skip.NONE)
     windows, owners = posts.windows(rows, ensemble.window_words)
     scores = _score_windows(ensemble, windows, None if given is None else given[owners])
@@ -89,7 +84,8 @@ def pooled_probabilities(probabilities: Floats, firsts: Ints, labels: Sequence[s
 _Scores = tuple[Floats, Ints, Candidates | None]  # label probabilities, label numbers and spans
 
 
-def _skipped(posts: Posts, skips: Collection[Skip]) -> Ints:
+def skip_reasons(posts: Posts, skips: Collection[Skip]) -> Ints:
+    """Each post's `Skip`: for having no words, or for one of the reasons in `skips`."""
     skipped = np.zeros(len(posts), np.int64)
     if Skip.OTHER_LANGUAGE in skips:
         skipped[in_other_language(posts)] = Skip.OTHER_LANGUAGE

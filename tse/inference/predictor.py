@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from tse.inference.answers import Answers, Skip
 from tse.inference.batch import ScoredBatch, predict_batch, score_batch
 from tse.inference.ensemble import Ensemble
 from tse.inference.model import Model
+from tse.inference.opinions import Opinion, opinions_batch
 from tse.inference.prediction import Prediction, predictions
+from tse.inference.targets import target_batch
 from tse.inference.workers import Workers, available_cores
 from tse.text.decode import Decoder, decode
 from tse.text.labels import label_numbers
@@ -23,7 +26,8 @@ BATCH_TEXTS = 4096
 BATCH_CHARACTERS = 400_000
 _FEWEST_TEXTS_TO_SHARE = 64
 
-Question = tuple[Sequence[str], Ints | None]  # texts, and perhaps the label numbers to explain
+# Texts, the label numbers to explain if any, and perhaps a name to ask each text about.
+Question = tuple[Sequence[str], Ints | None] | tuple[Sequence[str], Ints | None, Sequence[str]]
 
 
 class Predictor:
@@ -59,45 +63,72 @@ class Predictor:
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
 
     def predict(
-        self, texts: str | Iterable[str], sentiments: str | Iterable[str] | None = None
+        self,
+        texts: str | Iterable[str],
+        sentiments: str | Iterable[str] | None = None,
+        *,
+        about: str | Iterable[str] | None = None,
     ) -> list[Prediction]:
-        """A prediction per text. Given `sentiments`, those are the labels that spans explain."""
-        texts = checked_texts(texts)
+        """A prediction per text.
+
+        `sentiments` are the labels for spans to explain. `about` asks for the sentiment towards a
+        name. Each is one string for all the texts, or one for each. A lone string as `texts` may
+        have any number of names, and gets a prediction for each.
+        """
+        is_lone, texts = isinstance(texts, str), checked_texts(texts)
+        names = None if about is None else checked_texts(about)
+        if names is not None and isinstance(about, str):
+            names *= len(texts)
+        elif names is not None and is_lone:
+            texts *= len(names)
         given = None if sentiments is None else self.label_numbers(texts, sentiments)
-        questions = self.questions(texts, given)
+        questions = self.questions(texts, given, names)
         found: list[Prediction] = []
-        for (batch, _), answers in zip(questions, self.stream(questions), strict=True):
-            found += predictions(batch, answers, self.labels)
+        for (batch, *_), answers in zip(questions, self.stream(questions), strict=True):
+            found += predictions(batch, answers, self.labels, partial(self.opinions, batch))
         return found
 
-    def answer(self, texts: Sequence[str], given: Ints | None = None) -> Answers:
-        """As `predict`, in arrays, with spans for the `given` label numbers if there are any."""
-        return Answers.joined(self.stream(self.questions(texts, given)))
+    def answer(
+        self, texts: Sequence[str], given: Ints | None = None, about: Sequence[str] | None = None
+    ) -> Answers:
+        """As `predict`, in arrays, with a label number `given` or a name for each text."""
+        return Answers.joined(self.stream(self.questions(texts, given, about)))
+
+    def opinions(self, texts: Sequence[str]) -> list[list[Opinion]]:
+        """For each text, a label and a span for each of its clauses that isn't neutral."""
+        batches = (question[:1] for question in self.questions(texts))
+        found = self.workers.map(partial(opinions_batch, skips=self.skips), batches)
+        return list(chain.from_iterable(found))
 
     def stream(self, questions: Iterable[Question], decoder: Decoder = decode) -> Iterator[Answers]:
         """Answer each batch in turn, in bounded memory."""
-        job = partial(predict_batch, skips=self.skips, decoder=decoder)
-        return self.workers.map(job, questions)
+        return self.workers.map(partial(_answer, skips=self.skips, decoder=decoder), questions)
 
     def scores(self, questions: Iterable[Question]) -> Iterator[ScoredBatch]:
         """As `stream`, but leaving the choice of spans to the caller."""
         return self.workers.map(partial(score_batch, skips=self.skips), questions)
 
-    def questions(self, texts: Sequence[str], given: Ints | None = None) -> list[Question]:
+    def questions(
+        self, texts: Sequence[str], given: Ints | None = None, about: Sequence[str] | None = None
+    ) -> list[Question]:
         """The texts in equal batches, as many for each core. Refuses a text that is too long."""
+        if about is not None and len(about) != len(texts):
+            raise InputError(f"There are {len(texts)} texts but {len(about)} names.")
+
+        def question(rows: slice) -> Question:
+            asked = texts[rows], None if given is None else given[rows]
+            return asked if about is None else (*asked, about[rows])
+
         sizes = lengths_of(texts)
         if len(too_long := np.flatnonzero(sizes > MAX_CHARACTERS)):
             check_length(texts[too_long[0]], "The input", too_long[0] + 1, "text")
         if len(texts) < _FEWEST_TEXTS_TO_SHARE and sizes.sum() < BATCH_CHARACTERS:
-            return [(texts, given)]
+            return [question(slice(None))]
         work = np.maximum(sizes / BATCH_CHARACTERS, 1 / BATCH_TEXTS).cumsum()
         cores = min(self.workers.cores, len(texts) // _FEWEST_TEXTS_TO_SHARE + 1)
         count = int(np.ceil(work[-1] / cores)) * cores
         edges = [0, *work.searchsorted(np.arange(1, count) * work[-1] / count), len(texts)]
-        return [
-            (texts[rows], None if given is None else given[rows])
-            for rows in map(slice, edges, edges[1:])
-        ]
+        return list(map(question, map(slice, edges, edges[1:])))
 
     def label_numbers(self, texts: Sequence[str], sentiments: str | Iterable[str]) -> Ints:
         """The number of each text's sentiment. An empty text needs none, as it gets no answer."""
@@ -107,6 +138,20 @@ class Predictor:
         pairs = zip(texts, names, strict=True)
         names = [name if text.strip() else self.labels[0] for text, name in pairs]
         return label_numbers(names, self.labels)
+
+
+def _answer(
+    ensemble: Ensemble,
+    texts: Sequence[str],
+    given: Ints | None,
+    names: Sequence[str] | None = None,
+    *,
+    skips: Collection[Skip],
+    decoder: Decoder,
+) -> Answers:
+    if names is None:
+        return predict_batch(ensemble, texts, given, skips=skips, decoder=decoder)
+    return target_batch(ensemble, texts, given, names, skips=skips)
 
 
 def checked_texts(texts: str | Iterable[object]) -> list[str]:
