@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tse.inference.answers import Answers
+from tse.inference.prediction import label_signs
 
 _DIGITS = 6
 
@@ -39,10 +40,9 @@ def answer_columns(
     if probabilities:
         for label, column in zip(labels, chances.T, strict=True):
             columns[f"p_{label}"] = column.round(_DIGITS).tolist()
-        columns["score"] = [None] * len(texts)
-        if {"positive", "negative"} <= set(labels):
-            score = chances[:, labels.index("positive")] - chances[:, labels.index("negative")]
-            columns["score"] = score.round(_DIGITS).tolist()
+        signs = label_signs(tuple(labels))
+        scores = (chances @ signs).round(_DIGITS).tolist()
+        columns["score"] = scores if any(signs) else [None] * len(texts)
     for row in np.flatnonzero(answers.skipped).tolist():
         for cells in columns.values():
             cells[row] = None

@@ -144,14 +144,13 @@ def _is_unquoted(text: Text, header: _Header) -> bool:
     """Whether a TSV uses no quoting, so that a post may open with a bare quote."""
     if text.head[header.start].startswith('"'):
         return False
-    tabs: Counter[int] = Counter()
-    bare_quotes = 0
+    tabs, has_bare_quote = text.head[header.start].count("\t"), False
     for line in filter(str.strip, islice(text.preview(), header.start, None)):
-        tabs[count := line.count("\t")] += 1
-        if count == len(header.rows[0]) - 1 and '"' in line:
-            bare_quotes += any(map(_BADLY_QUOTED.match, line.rstrip("\r\n").split("\t")))
-    # A quoted cell of several lines leaves one that is short of tabs for each bare quote.
-    return bare_quotes > tabs.total() - max(tabs.values())
+        if line.count("\t") != tabs:  # as in a quoted cell that has a tab or a line break
+            return False
+        if not has_bare_quote and '"' in line:
+            has_bare_quote = any(map(_BADLY_QUOTED.match, line.rstrip("\r\n").split("\t")))
+    return has_bare_quote
 
 
 def _header_cells(text: Text, start: int, dialect: dict[str, Any]) -> tuple[list[str], int]:

@@ -22,6 +22,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 _UNFINISHED = re.compile(r"[^\n]{0,16}\Z")  # room for part of a number, an escape or "false"
 _DEEPEST = 8
+_LONGEST_INDENT = 80
 
 
 class _Malformed(Exception):
@@ -42,7 +43,8 @@ class Document:
         self.characters = 0  # read so far
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        self._read_more()
+        while len(self._buffer) < _LONGEST_INDENT and self._read_more():
+            pass
         if opening := ASSIGNMENT.match(self._buffer):
             self._at = opening.end()
         try:
@@ -181,13 +183,13 @@ class Document:
 
     def _indent(self) -> str | None:
         """The spaces before this item, if it opens its line. The next item will have the same."""
-        before = self._buffer[max(self._at - 80, 0) : self._at]
+        before = self._buffer[max(self._at - _LONGEST_INDENT, 0) : self._at]
         _, newline, indent = before.rpartition("\n")
         return indent if newline and not indent.strip(" \t") else None
 
     def _skip_to(self, pattern: re.Pattern[str]) -> bool:
         while not (found := pattern.search(self._buffer, self._at)):
-            self._at = max(self._at, len(self._buffer) - 100)
+            self._at = max(self._at, len(self._buffer) - _LONGEST_INDENT)
             if not self._read_more():
                 self._at = len(self._buffer)
                 return False
@@ -205,7 +207,7 @@ class Document:
         if not any(more):
             return False
         self._line_at(self._at)
-        kept = min(self._at, 80)
+        kept = min(self._at, _LONGEST_INDENT)
         self._buffer = "".join([self._buffer[self._at - kept :], *more])
         self._at = self._counted = kept
         return True
