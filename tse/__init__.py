@@ -7,7 +7,8 @@ from tse import errors
 if TYPE_CHECKING:
     from tse.loading import load
 
-__all__ = ["errors", "load"]
+__all__ = ["__version__", "errors", "load"]
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

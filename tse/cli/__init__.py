@@ -7,8 +7,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from tse import __version__
 from tse.cli import models, predicting, reporting, scoring
 from tse.errors import short_errors
+from tse.extras import naming_extras
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -17,6 +19,7 @@ def _parser() -> argparse.ArgumentParser:
         description="How a tweet feels, and which words show it.",
         epilog="To train a model: python -m tse.train model=bilstm_crf",
     )
+    parser.add_argument("--version", action="version", version=f"tse {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for group in (predicting, reporting, scoring, models):
         group.add_commands(commands)
@@ -31,5 +34,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(stop) == signal.SIG_DFL:  # but nohup's choice stands
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
-    with short_errors():
+    with short_errors(), naming_extras():
         importlib.import_module(f"tse.commands.{options.pop('command')}").run(**options)
