@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from tse.errors import InputError
+from tse.inference import adapted
 from tse.inference.answers import Skip
 from tse.inference.card import ModelCard, model_folder
 from tse.inference.model import Model
@@ -39,6 +40,10 @@ def open_model(path: str | PathLike[str], device: str = "cpu") -> Model:
     folder = model_folder(Path(path))
     try:
         card = ModelCard.load(folder).verified(folder)
+        if card.kind == adapted.KIND:
+            return adapted.AdaptedModel.load(
+                folder, card, open_model(folder / adapted.BASE, device)
+            )
         if card.runtime == "onnx":
             from tse.inference.exported import ExportedModel
 

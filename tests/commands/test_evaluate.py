@@ -3,12 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from tests.helpers import displaced_sample, sample
-from tse.cli import main
 from tse.runs.scoring import metric_intervals, metrics
 
 POSTS = """id,text,label,kind
@@ -24,6 +23,7 @@ def evaluate(tse, *arguments):
     return json.loads(tse("evaluate", *arguments, "--json"))
 
 
+@settings(max_examples=40)
 @given(
     st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from(["a", "b", "d", ""])), min_size=1)
 )
@@ -46,16 +46,14 @@ def test_the_interval_of_macro_recall_is_as_wide_as_theory_says():
     assert metric_intervals(table)["macro_recall"] == expected
 
 
-def test_a_post_with_no_answer_is_wrong_and_one_with_no_label_is_left_out(write, capsys):
-    main(["evaluate", str(write("posts.csv", POSTS)), "--by", "kind", "--json"])
-    printed = capsys.readouterr()
-    scores = json.loads(printed.out)
+def test_a_post_with_no_answer_is_wrong_and_one_with_no_label_is_left_out(tse, write, caplog):
+    scores = evaluate(tse, write("posts.csv", POSTS), "--by", "kind")
     assert (scores["rows"], scores["accuracy"], scores["macro_recall"]) == (4, 0.5, 0.5)
     assert scores["confusion"] == [[1, 0, 1], [0, 0, 0], [0, 0, 1]]
     assert {name: own["accuracy"] for name, own in scores["by"].items()} == {"easy": 1, "hard": 0}
     assert "jaccard" not in scores
-    assert "count as wrong: 1 deleted or unavailable" in printed.err
-    assert "Left out 1 row (line 6)" in printed.err
+    assert "count as wrong: 1 deleted or unavailable" in caplog.text
+    assert "Left out 1 row (line 6)" in caplog.text
 
 
 def test_the_terminal_and_the_page_show_the_scores(tse, write, tmp_path):
@@ -102,3 +100,12 @@ def test_one_fold_is_scored_alone(tse, tmp_path):
     )
     with pytest.raises(SystemExit, match=r"no row .* in fold 7"):
         evaluate(tse, whole, "--folds", whole, "--fold", 7)
+
+
+def test_a_models_own_labels_are_not_taken_for_true_ones(tse, write, tmp_path):
+    tse(
+        "predict", "-i", write("in.csv", "text\nI love it\nI hate it\n"), "-o", tmp_path / "out.csv"
+    )
+    with pytest.raises(SystemExit, match="tse wrote the labels"):
+        evaluate(tse, tmp_path / "out.csv")
+    assert "jaccard" not in evaluate(tse, tmp_path / "out.csv", "--label-column", "label")

@@ -1,4 +1,4 @@
-"""The arguments of the commands that measure models and runs."""
+"""The arguments of the commands that measure models and runs, and adapt a model."""
 
 from pathlib import Path
 
@@ -12,12 +12,11 @@ def add_commands(commands: Commands) -> None:
         "evaluate",
         "Score a model on a labelled file.",
         options.models(),
-        options.files(),
+        options.labelling(),
+        options.reading(),
         options.as_json(),
     )
     evaluate.add_argument("source", type=Path, metavar="FILE")
-    evaluate.add_argument("--head", metavar="NAME", help="such as kaggle")
-    evaluate.add_argument("--any-language", action="store_true", help="label every post")
     for column in ("text", "label", "span"):
         evaluate.add_argument(f"--{column}-column", metavar="NAME")
     evaluate.add_argument("--by", metavar="COLUMN", help="also score each value of this column")
@@ -32,6 +31,27 @@ def add_commands(commands: Commands) -> None:
     evaluate.add_argument(
         "-o", "--output", dest="target", type=Path, metavar="FILE", help="write an HTML report"
     )
+
+    adapt = command(
+        commands,
+        "adapt",
+        "Make a model for your own labelled posts, in seconds.",
+        options.models(),
+        options.head(),
+        options.reading(),
+    )
+    adapt.add_argument("source", type=Path, metavar="FILE")
+    adapt.add_argument(
+        "-o",
+        "--output",
+        dest="target",
+        type=Path,
+        metavar="DIR",
+        required=True,
+        help="a new folder",
+    )
+    for column in ("text", "label"):
+        adapt.add_argument(f"--{column}-column", metavar="NAME")
 
     cv = command(
         commands, "cv", "Pool folds, with intervals and paired differences.", options.as_json()

@@ -1,22 +1,25 @@
 """`tse evaluate`: any model's scores on any labelled file."""
 
 import json
-import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from tse.analysis.labelling import check_label_count
 from tse.analysis.spans import are_shifted
-from tse.errors import InputError
+from tse.errors import InputError, printable
 from tse.inference.answers import skip_counts
 from tse.inference.predictor import Predictor
+from tse.inference.provenance import count_seen
 from tse.loading import load
 from tse.reports.shared.output import check_target, write_page
 from tse.runs.evaluation import Evaluation, evaluate, has_spans
 from tse.runs.scoring import all_labels, confusion, metric_intervals, metrics
-from tse.tables.examples import Columns, read_rows, some_rows
+from tse.tables.examples import Columns, rows_of, some_rows
+from tse.tables.formats.table import counted, note
+from tse.tables.frames import Posts, read_posts
+from tse.tables.posts import ReadOptions
 from tse.text.labels import clean_label
 from tse.training.data.folds import read_folds
 
@@ -45,14 +48,15 @@ def run(
     fold: int | None,
     as_json: bool,
     target: Path | None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     if (folds is None) != (fold is None):
         raise InputError("--folds FILE and --fold N go together.")
     if target:
         check_target(target, [source, folds])
     columns = Columns(text_column, label_column, span_column)
-    examples, notices = _read(source, columns, by, renames, reading)
+    examples, notices = _read(read_posts(source, text_column, **reading), columns, by, renames)
+    check_label_count(examples.sentiment, source)
     shifted = are_shifted(examples)  # judged on the whole file, so that its folds agree
     if folds:
         examples = examples[read_folds(folds, examples) == fold]
@@ -64,7 +68,7 @@ def run(
     evaluation = evaluate(predictor, examples, shifted=shifted)
     notices += _caveats(evaluation, predictor)
     for notice in notices:
-        _warn(notice)
+        note(notice)
     if as_json:
         print(json.dumps(_summary(evaluation, predictor)))
     else:
@@ -83,30 +87,31 @@ def run(
             by=by,
         )
         write_page(page, target)
-        _warn(f"Wrote {target}.")
+        note(f"Wrote {target}.")
 
 
 def _read(
-    source: Path, columns: Columns, by: str | None, renames: str | None, reading: dict[str, Any]
+    posts: Posts, columns: Columns, by: str | None, renames: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The labelled rows, with a `group` column if `by` names one, and notices about the others."""
-    rows = read_rows(source, columns, labelled=True, option="--{}-column", **reading)
+    rows = rows_of(posts, columns, labelled=True, option="--{}-column")
+    if rows.attrs["predicted"] and not columns.label:
+        raise InputError(
+            f"tse wrote the labels in {posts.source}. Name a column of true labels with "
+            f"--label-column, or {rows.attrs['label']!r} itself if you have corrected it."
+        )
     rows = rows.assign(selected_text=rows.get("selected_text", ""))
     if by:
-        theirs = read_rows(
-            source, Columns(columns.text, by), labelled=True, option="--by", **reading
-        )
-        rows["group"] = theirs.sentiment.replace("", "(blank)")
+        rows["group"] = posts.field(by, "--by").str.strip().replace("", "(blank)")
         if (count := rows.group.nunique()) > _MOST_GROUPS:
             raise InputError(f"--by {by} has {count:,} values. The limit is {_MOST_GROUPS}.")
     if renames:
         rows["sentiment"] = rows.sentiment.replace(_renames(renames, set(rows.sentiment)))
     unlabelled = rows.index[rows.sentiment == ""]
     if len(unlabelled) == len(rows):
-        raise InputError(f"{source} has no labelled rows.")
-    check_label_count(rows.sentiment, source)
-    notices = [f"Left out {some_rows(unlabelled)} with no true label."] if len(unlabelled) else []
-    return rows.drop(unlabelled), notices
+        raise InputError(f"{posts.source} has no labelled rows.")
+    notices = [f"Left out {some_rows(unlabelled, posts.unit)} with no true label."]
+    return rows.drop(unlabelled), notices if len(unlabelled) else []
 
 
 def _renames(option: str, present: set[str]) -> dict[str, str]:
@@ -116,7 +121,7 @@ def _renames(option: str, present: set[str]) -> dict[str, str]:
         if not (old and new):
             raise InputError(f"--rename-labels takes pairs such as 0=negative, not {pair!r}.")
         if old not in present:
-            _warn(f"No row has the label {old!r}, which --rename-labels names.")
+            note(f"No row has the label {old!r}, which --rename-labels names.")
         renames[old] = new
     return renames
 
@@ -142,6 +147,10 @@ def _caveats(evaluation: Evaluation, predictor: Predictor) -> list[str]:
     if counts := skip_counts(evaluation.skipped):
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
         caveats.append(f"Posts that got no label count as wrong: {reasons}.")
+    if seen := count_seen(table.text.tolist(), *(model.card for model in predictor.models)):
+        caveats.append(
+            f"The model learned from {counted(seen, 'post')} here, so the scores flatter it."
+        )
     if has_spans(table) and not predictor.finds_spans:
         caveats.append("The model finds no spans, so there is no Jaccard.")
     if "jaccard" in table:
@@ -203,10 +212,7 @@ def _show(table: pd.DataFrame, model_labels: list[str], by: str | None) -> None:
 
 def _print_table(rows: list[list[str]]) -> None:
     """The first column to the left, and the others to the right."""
+    rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
-
-
-def _warn(message: str) -> None:
-    print(message, file=sys.stderr)
