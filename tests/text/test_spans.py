@@ -77,7 +77,7 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
         row[tuple(zip(*pairs(tweet), strict=True))] = odds
 
     labels = np.full(len(batch), "neutral" if neutral else "positive")
-    chosen = (decode_shifted if shifted else decode)(tweets, Candidates.of(table), labels)
+    chosen = (decode_shifted if shifted else decode)(tweets, Candidates.to_decode(table), labels)
     for row, tweet, (start, end) in zip(table, tweets, chosen, strict=True):
         spans = {(i, j): tweet.text[tweet.starts[i] : tweet.ends[j]] for i, j in pairs(tweet)}
         if shifted:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tse.errors import InputError
 from tse.text.markup import has_markup
-from tse.text.normalise import SHAPES, normalise, shapes, spellings
+from tse.text.normalise import SHAPES, normalise, shapes, spelled_out, spellings
 from tse.text.posts import Posts
 from tse.text.words import MAX_CHARACTERS, Tweet, check_length, split_words
 
@@ -64,6 +64,16 @@ def test_a_text_past_the_limit_is_named():
 )
 def test_readings(word, reading):
     assert normalise(word) == reading
+
+
+@given(st.lists(st.from_regex(r"#?[aAbB1_]{1,45}", fullmatch=True)))
+def test_words_are_spelled_out_together_as_they_are_normalised_alone(words):
+    assert spelled_out(words) == list(map(normalise, words))
+
+
+def test_emoji_are_described_and_groups_are_not_named():
+    spelled = spelled_out(["🔥", ":skull:", ":-)", "Muslims", "GAY", "woman"])
+    assert spelled == ["(awesome fire)", "(skull)", "(happy)", "locals", "local", "person"]
 
 
 def test_a_stretched_word_offers_each_spelling():

@@ -49,7 +49,9 @@ def trace(model: TorchModel) -> ExportedModel:
             opset_version=20,
             dynamo=False,  # the newer exporter fixes an LSTM's output length at the example's
         )
-    card = replace(model.card, runtime="onnx", settings={"reads": model.featuriser.reads})
+    card = replace(
+        model.card, runtime="onnx", settings=model.card.settings | {"reads": model.featuriser.reads}
+    )
     return ExportedModel(card, model.featuriser, _with_constants_folded(graph.getvalue()))
 
 

@@ -104,7 +104,8 @@ def _score_windows(ensemble: Ensemble, windows: Posts, given: Ints | None) -> _S
         if given is None:
             labels[rows] = found.argmax(1)
         if candidates is not None:
-            candidates.put(rows, Candidates.of(ensemble.span_probabilities(logits, labels[rows])))
+            table = ensemble.span_probabilities(logits, labels[rows])
+            candidates.put(rows, Candidates.to_decode(table))
     return probabilities, labels, candidates
 
 

@@ -94,7 +94,7 @@ class SubwordFeaturiser(Featuriser):
     def _forms(self, words: Sequence[str]) -> list[str]:
         if self.lexicon is None:
             return list(map(normalise, words))
-        forms = list(map(spelled_out, words))
+        forms = spelled_out(words)
         hashtags = [place for place, word in enumerate(words) if word[0] == "#" and word[1:]]
         splits = self.lexicon.split([forms[place] for place in hashtags])
         for place, numbers in zip(hashtags, splits.rows_of(splits.values.tolist()), strict=True):

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tse.arrays import Ints, Ragged, ranges
+from tse.arrays import Ints, Ragged, lengths_of, ranges
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
@@ -67,7 +67,7 @@ class TokenFeaturiser(Featuriser):
         numbers = self.lexicon.find(list(map(str.lower, words)))
         others = np.flatnonzero(numbers == UNKNOWN)
         written = [words[place] for place in others.tolist()]
-        forms = list(map(self._form, written))
+        forms = self._forms(written)
         numbers[others] = self.lexicon.find(forms)
         unlisted = np.flatnonzero(numbers[others] == UNKNOWN)
         parts = self.lexicon.split([forms[place] for place in unlisted.tolist()])
@@ -83,11 +83,14 @@ class TokenFeaturiser(Featuriser):
         roles[tokens.offsets] -= 1
         return tokens.with_values(self._read_as[tokens.values]), roles
 
-    def _form(self, word: str) -> str:
-        form, known = spelled_out(word), self.lexicon.numbers
-        if len(form) < len(word) and word.isalpha() and form not in known:  # it was stretched
-            return min(filter(known.get, spellings(word)), key=known.__getitem__, default=form)
-        return form
+    def _forms(self, words: Sequence[str]) -> list[str]:
+        """The words spelled out, and those that were stretched in their commonest spelling."""
+        forms, known = spelled_out(words), self.lexicon.numbers
+        for place in np.flatnonzero(lengths_of(forms) < lengths_of(words)).tolist():
+            if words[place].isalpha() and forms[place] not in known:
+                options = filter(known.get, spellings(words[place]))
+                forms[place] = min(options, key=known.__getitem__, default=forms[place])
+        return forms
 
     def save(self, folder: Path) -> None:
         self.lexicon.save(folder)

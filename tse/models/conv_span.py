@@ -108,13 +108,15 @@ class ConvSpan(Network):
         count, width = tokens.shape
         final = token_lengths[:, None] - 1
         places = torch.minimum(torch.arange(width, device=tokens.device), final)
+        origins = torch.arange(count, device=tokens.device)[:, None] * width
         states = self.dropout(self.embedding(tokens.gather(1, places), traits.gather(1, places)))
         for dilation, convolution in zip(self.dilations, self.convolutions, strict=True):
             if convolution is self.convolutions[-1]:  # which also sees the post as a whole
                 states = states + self.summary(states.amax(1))[:, None]
             left, right = (places - dilation).clamp(min=0), torch.minimum(places + dilation, final)
-            neighbours = select(states, torch.stack([left, places, right], 2).flatten(1))
-            change = convolution(neighbours.view(count * width, -1)).relu()
+            rows = torch.stack([left + origins, places + origins, right + origins], 2)
+            neighbours = states.flatten(0, 1).index_select(0, rows.flatten())
+            change = convolution(neighbours.view(-1, convolution.in_features)).relu()
             states = states + change.view(count, width, -1)
 
         attention = self.attention(states).transpose(1, 2)

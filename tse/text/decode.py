@@ -41,6 +41,18 @@ class Candidates(NamedTuple):
         found.firsts[:, :kept], found.lasts[:, :kept] = firsts[places], lasts[places]
         return found
 
+    @classmethod
+    def to_decode(cls, table: Floats) -> "Candidates":
+        """As `of`, but sooner: a span that is sure to be chosen is its post's only candidate."""
+        count, width, _ = table.shape
+        flat = table.reshape(count, width * width)
+        found, best = cls.none(count), flat.argmax(1)
+        found.firsts[:, 0], found.lasts[:, 0] = np.divmod(best, width)
+        found.probabilities[:, 0] = flat[np.arange(count), best]
+        if len(doubtful := _doubtful(found)):
+            found.put(doubtful, cls.of(table[doubtful]))
+        return found
+
     def take(self, rows: Ints | slice) -> "Candidates":
         return Candidates(*(each[rows] for each in self))
 
@@ -56,15 +68,12 @@ Decoder = Callable[[Posts, Candidates, np.ndarray], Ints]
 def decode(posts: Posts, candidates: Candidates, labels: np.ndarray | None = None) -> Ints:
     """The character range [B, 2] of the candidate with the highest expected Jaccard."""
     starts, ends = posts.character_ranges(candidates.firsts, candidates.lasts)
-    best = candidates.probabilities.argmax(1)
-    rows = np.arange(len(best))
-    # Jaccard distance is a metric, so no span can beat one that is likelier than all the others.
-    doubtful = np.flatnonzero(candidates.probabilities[rows, best] <= 0.5)
-    if len(doubtful):
+    best = np.arange(len(posts)), candidates.probabilities.argmax(1)
+    if len(doubtful := _doubtful(candidates)):
         layout = Layout.of([posts.texts[row] for row in doubtful.tolist()])
         spans = layout.spans(starts[doubtful], ends[doubtful])
-        best[doubtful] = best_bets(spans, candidates.probabilities[doubtful])
-    return np.column_stack([starts[rows, best], ends[rows, best]])
+        best[1][doubtful] = best_bets(spans, candidates.probabilities[doubtful])
+    return np.column_stack([starts[best], ends[best]])
 
 
 def best_bets(spans: Spans, probabilities: Floats) -> Ints:
@@ -80,6 +89,11 @@ def best_bets(spans: Spans, probabilities: Floats) -> Ints:
         expected[rows] = np.einsum("ijb,jb->bi", overlaps, probabilities[rows].T.copy())
     expected[probabilities == 0] = -1
     return expected.argmax(axis=1)  # type: ignore[no-any-return]
+
+
+def _doubtful(candidates: Candidates) -> Ints:
+    """Jaccard distance is a metric, so no span can beat one that is likelier than all the rest."""
+    return np.flatnonzero(candidates.probabilities.max(1) <= 0.5)
 
 
 @cache

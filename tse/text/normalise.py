@@ -19,7 +19,7 @@ from tse.text.posts import Posts
 _LONGEST_FORM = 40
 _ADDRESS = regex.compile(r"(?i)https?://|www\.|@\w")
 _HASHTAG_BREAK = regex.compile(r"^#|_|(?<=\p{Ll})(?=\p{Lu})")
-_ASCII_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ASCII_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STRETCH = re.compile(r"([^\d*])\1{2,}")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
@@ -31,8 +31,6 @@ SHAPES = 3 * 2 * 3 * 3
 def _plain(word: str) -> str:
     if word.isascii() and word.isalnum():  # most words, to which nothing below applies
         return word.lower()
-    if word[0] == "#" and word.isascii() and word[1:].isalnum():  # and most of the others
-        return word[1:] if word.islower() else _ASCII_BREAK.sub(" ", word[1:]).lower()
     if _ADDRESS.match(word):
         return "http"
     word = html.unescape(word).translate(_PLAIN_APOSTROPHES)
@@ -44,22 +42,31 @@ def _plain(word: str) -> str:
     return _INVISIBLE.sub("", word).lower().strip() or "_"
 
 
+def _unstretched(text: str) -> str:
+    return _STRETCH.sub(lambda run: run[1] * 2, text)
+
+
 @lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
     """Lower case, plain apostrophes, emoji and hashtags as words, stretched letters cut to two."""
-    return _STRETCH.sub(lambda run: run[1] * 2, _plain(word))[:_LONGEST_FORM]
+    return _unstretched(_plain(word))[:_LONGEST_FORM]
 
 
-def spelled_out(word: str) -> str:
-    """As `normalise`, but emoji are described in brackets and names for groups are replaced."""
-    if word[-1].isalnum() and word[0] not in ":;=<&":  # neither an emoji nor an emoticon
-        form = normalise(word)
-        return STAND_INS.get(form, form)
-    return _spelled_out_symbol(word)
+def spelled_out(words: Sequence[str]) -> list[str]:
+    """As `normalise` gives them, but with emoji described in brackets and groups' names replaced."""
+    plain = [word for word in words if word.isascii() and word.removeprefix("#").isalnum()]
+    # These are most words, and need only three steps, which can be taken for all at once.
+    unmarked = (
+        word if word[0] != "#" else word[1:] if word.islower() else _ASCII_HUMP.sub(" ", word[1:])
+        for word in plain
+    )
+    known = dict(zip(plain, _unstretched("\n".join(unmarked).lower()).splitlines(), strict=True))
+    forms = [known[word][:_LONGEST_FORM] if word in known else _described(word) for word in words]
+    return list(map(STAND_INS.get, forms, forms))
 
 
 @lru_cache(maxsize=1 << 14)
-def _spelled_out_symbol(word: str) -> str:
+def _described(word: str) -> str:
     described = description(html.unescape(word))
     return f"({described})" if described else normalise(word)
 
@@ -68,9 +75,10 @@ def repeated_words(posts: Posts) -> list[str]:
     """The spelled-out words that occur twice, commonest first. Hashtags aren't words."""
     occurrences = np.bincount(posts.words.values, minlength=len(posts.vocabulary)).tolist()
     counts: Counter[str] = Counter()
-    for word, count in zip(posts.vocabulary, occurrences, strict=True):
+    forms = spelled_out(posts.vocabulary)
+    for word, form, count in zip(posts.vocabulary, forms, occurrences, strict=True):
         if word[0] != "#" or len(word) == 1:
-            counts[spelled_out(word)] += count
+            counts[form] += count
     return [word for word, count in counts.most_common() if count > 1]
 
 

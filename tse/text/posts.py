@@ -6,6 +6,7 @@ is cut only once, and whatever reads a word next need only read each distinct wo
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -111,11 +112,12 @@ def are_spaces(characters: np.ndarray) -> Bools:
 
 
 class _ChunkWords(NamedTuple):
-    """The words of some chunks, in order."""
+    """The words of some chunks."""
 
     words: list[str]
-    starts: Ints  # within the chunk
-    counts: Ints  # how many each chunk has
+    starts: Ints  # of each word, within its chunk
+    firsts: Ints  # each chunk's first word
+    counts: Ints  # how many words each chunk has
 
 
 def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
@@ -129,7 +131,7 @@ def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
     all_chunks = joined.split()
     chunks, distinct = factorise(all_chunks)
     found = _words_in(distinct)
-    firsts, counts = (found.counts.cumsum() - found.counts)[chunks], found.counts[chunks]
+    firsts, counts = found.firsts[chunks], found.counts[chunks]
     by_post = Ragged.split(counts, np.diff(first_chunks))
 
     # A post of nothing but links and mentions still gets an answer: they become its words.
@@ -149,9 +151,16 @@ def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
 
 
 def _words_in(chunks: list[str]) -> _ChunkWords:
+    # Most chunks are one word or one hashtag, which the pattern would take long to confirm.
+    is_word = np.array([chunk.removeprefix("#").isalnum() for chunk in chunks], bool)
+    whole, others = (list(compress(chunks, each.tolist())) for each in (is_word, ~is_word))
     # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
-    parts = WORD.split(" ".join([*chunks, ""]), concurrent=False)
+    parts = WORD.split(" ".join([*others, ""]), concurrent=False)
     starts = lengths_of(parts).cumsum()[:-1:2]
-    edges = np.concatenate([[0], (lengths_of(chunks) + 1).cumsum()])
-    counts = np.diff(starts.searchsorted(edges))
-    return _ChunkWords(parts[1::2], starts - edges[:-1].repeat(counts), counts)
+    edges = np.concatenate([[0], (lengths_of(others) + 1).cumsum()])
+    bounds = starts.searchsorted(edges)
+
+    firsts, counts = is_word.cumsum() - 1, is_word.astype(np.int64)
+    firsts[~is_word], counts[~is_word] = len(whole) + bounds[:-1], np.diff(bounds)
+    starts -= edges[:-1].repeat(np.diff(bounds))
+    return _ChunkWords(whole + parts[1::2], np.pad(starts, (len(whole), 0)), firsts, counts)

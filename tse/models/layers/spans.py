@@ -17,8 +17,9 @@ class WordScores(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         with torch.autocast(input.device.type, enabled=False):
-            scores = super().forward(input.float())
-        return scores.view(*input.shape[:2], -1, self.scores).transpose(1, 2)
+            scores = super().forward(input.float().flatten(0, 1))
+        count, width, _ = input.shape
+        return scores.view(count, width, -1, self.scores).transpose(1, 2)
 
 
 def start_end_table(scores: Tensor) -> Tensor:
@@ -29,7 +30,7 @@ def start_end_table(scores: Tensor) -> Tensor:
 
 
 class SpanPrior(nn.Module):
-    """Adds each label's taste for span lengths and whole tweets, and rules out what is no span."""
+    """Adds each label's taste for span lengths and whole posts, and rules out what is no span."""
 
     def __init__(self, labels: int) -> None:
         super().__init__()
@@ -39,7 +40,13 @@ class SpanPrior(nn.Module):
     def forward(self, table: Tensor, lengths: Tensor) -> Tensor:
         """[B, L, W, W] -> [B, L, W, W]."""
         last = torch.arange(table.shape[-1], device=table.device)
-        first, final = last[:, None], lengths[:, None, None, None] - 1
-        table = table + self.length_bias[:, (last - first).clamp(0, _LONGEST_LENGTH - 1)]
-        table = table + self.whole_bias * ((first == 0) & (last == final))
-        return table.masked_fill((first > last) | (last > final), IMPOSSIBLE)
+        first, final = last[:, None], lengths[:, None, None] - 1
+        by_length = self.length_bias[:, (last - first).clamp(0, _LONGEST_LENGTH - 1)]
+        # What depends on the post's length is a product of [L * W, 2] and [B, 2, W], which is
+        # much faster than comparing across the whole table.
+        whole = self.whole_bias * (first == 0)
+        by_first = torch.cat([whole, torch.full_like(whole, IMPOSSIBLE)], 2).flatten(0, 1)
+        by_last = torch.cat([last == final, last > final], 1).to(table.dtype)
+        with torch.autocast(table.device.type, enabled=False):
+            edges = (by_first @ by_last).view_as(table)
+        return table + (by_length + IMPOSSIBLE * (first > last)) + edges

@@ -48,7 +48,7 @@ def _vocabulary(texts: Sequence[str], featuriser: SubwordFeaturiser) -> list[str
     # Where tokens that begin a word carry its space, the others are only parts of words.
     tokens = sorted(tokens, key=lambda token: not token.startswith(" "))
     known = [normalise(token) for token in map(str.strip, tokens) if token.isalpha()]
-    return list(dict.fromkeys([*repeated, *STAND_INS, *map(spelled_out, every_emoji()), *known]))
+    return list(dict.fromkeys([*repeated, *STAND_INS, *spelled_out(every_emoji()), *known]))
 
 
 @torch.no_grad()
