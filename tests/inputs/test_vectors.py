@@ -1,12 +1,14 @@
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import Mock
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 
+from tests.services import HANG_UP, STALL, Hub, zipped
+from tse import downloads
 from tse.errors import InputError
 from tse.inputs import vectors
 from tse.inputs.vectors import VectorsUnavailable, load_vectors
@@ -17,15 +19,23 @@ MATRIX = [[0.5, -1], [2, 0.25]]
 
 
 @pytest.fixture(autouse=True)
-def hub(tmp_path, monkeypatch):
-    """Work in an empty folder, with empty caches and a hub that can't be reached."""
+def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TSE_CACHE_DIR", str(tmp_path / "cache"))
-    hub = Mock()
-    hub.try_to_load_from_cache.return_value = None
-    hub.get_hf_file_metadata.side_effect = TimeoutError
-    monkeypatch.setattr(vectors, "hub", hub)
-    return hub
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with Hub(zipped({f"{NAME}.txt": GLOVE})) as hub:
+        # The client reads these from the environment when it is imported.
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(downloads, "FIRST_WAIT_SECONDS", 0)
+        monkeypatch.setattr(vectors, "HUB_TIMEOUT_SECONDS", 0.5)
+        yield hub
 
 
 def write(name, content=GLOVE):
@@ -80,31 +90,60 @@ def test_name_is_found_where_torchtext_left_it(source, file):
     assert (loaded.name, loaded.matrix.tolist()) == (NAME, MATRIX)
 
 
-def test_download_is_announced_and_happens_once(hub, caplog):
-    hub.get_hf_file_metadata.side_effect = [SimpleNamespace(size=862_000_000)]
-    hub.hf_hub_download.return_value = write("hub/glove.6B.zip")
-    with caplog.at_level(logging.INFO):
-        assert load_vectors(NAME).matrix.tolist() == load_vectors(NAME).matrix.tolist() == MATRIX
-    hub.hf_hub_download.assert_called_once_with("stanfordnlp/glove", "glove.6B.zip")
-    assert caplog.messages == ["Downloading glove.6B.zip (862 MB) from the hub's stanfordnlp/glove"]
+def test_parallel_jobs_share_one_download(hub, caplog, monkeypatch):
+    monkeypatch.setattr(vectors.log, "propagate", True)
+    with caplog.at_level(logging.INFO, "tse"), ThreadPoolExecutor(5) as pool:
+        loaded = list(pool.map(load_vectors, [NAME] * 5))
+    assert [each.matrix.tolist() for each in loaded] == [MATRIX] * 5
+    assert hub.downloads == 1
+    assert caplog.messages == ["Downloading glove.6B.zip (0 MB) from the hub's stanfordnlp/glove"]
 
 
-def test_archive_downloaded_earlier_needs_no_network(hub):
-    hub.try_to_load_from_cache.return_value = write("hub/glove.6B.zip")
+@pytest.mark.parametrize("fault", [429, 503, STALL, HANG_UP])
+def test_a_passing_fault_is_outlasted(hub, fault):
+    hub.faults = [fault, fault]
     assert load_vectors(NAME).matrix.tolist() == MATRIX
 
 
-def test_unreachable_hub_never_starts_the_retrying_download(hub):
+@pytest.mark.parametrize(("fault", "cause"), [(429, "429"), (503, "503"), (STALL, "timed out")])
+def test_a_hub_in_trouble_is_an_error_and_no_reason_for_a_stand_in(hub, fault, cause):
+    hub.outage = fault
+    with pytest.raises(InputError, match=cause) as raised:
+        load_vectors(NAME)
+    assert not isinstance(raised.value, VectorsUnavailable)
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_mirror_without_the_vectors_is_asked_once(hub, status):
+    hub.faults = [status]
     with pytest.raises(VectorsUnavailable, match=NAME):
         load_vectors(NAME)
-    hub.hf_hub_download.assert_not_called()
+
+
+def test_no_connection_makes_the_vectors_unavailable(hub):
+    hub.__exit__()
+    with pytest.raises(VectorsUnavailable, match="ConnectError"):
+        load_vectors(NAME)
+
+
+@pytest.mark.parametrize("suffix", ["npy", "json"])
+@pytest.mark.parametrize("kept", [0, 10, -3])
+@pytest.mark.parametrize("source", ["mine.txt", NAME])
+def test_a_truncated_cache_is_rebuilt_with_no_network(hub, source, suffix, kept):
+    write("mine.txt")
+    load_vectors(source)
+    hub.requests.clear()
+    (file,) = Path("cache").rglob(f"*.{suffix}")
+    file.write_bytes((whole := file.read_bytes())[:kept])
+    assert load_vectors(source).matrix.tolist() == MATRIX
+    assert (file.read_bytes(), hub.requests) == (whole, [])
 
 
 @pytest.mark.parametrize("line", ["dog", "dog 1", "dog 1 2 3", "dog 1 x", "dog 1 nan", "dog  1"])
 def test_malformed_line_is_named(line):
     with pytest.raises(InputError, match=r"mine\.txt, line 3:"):
         load_vectors(write("mine.txt", f"{GLOVE}{line}\nend 1 2\n"))
-    assert not Path("cache").exists()
+    assert not list(Path("cache").rglob("*.npy"))
 
 
 @pytest.mark.parametrize(

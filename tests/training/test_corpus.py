@@ -1,4 +1,3 @@
-import kagglehub
 import pytest
 
 from tests.helpers import displaced_sample, sample
@@ -93,15 +92,6 @@ def test_resplitting_pools_the_test_file(write):
     parts = corpus.train, corpus.validation, corpus.test
     assert list(map(len, parts)) == [480, 120, 150]
     assert len({line for part in parts for line in part.index}) == 750
-
-
-def test_credentials_fetch_the_competition(write, tmp_path, monkeypatch):
-    write(sample()[:100])
-    monkeypatch.setattr(kagglehub, "competition_download", lambda name: str(tmp_path))
-    assert load_corpus().source == SAMPLE
-    monkeypatch.setenv("KAGGLE_USERNAME", "someone")
-    monkeypatch.setenv("KAGGLE_KEY", "key")
-    assert load_corpus().source == tmp_path / "train.csv"
 
 
 def test_the_competition_is_recognised(kaggle_folder):

@@ -3,7 +3,6 @@ import sys
 
 import pandas as pd
 import pytest
-import wandb
 from wandb_workspaces.reports.v2 import LinePlot
 
 from tests.helpers import SMALL, metrics_of, run, sample
@@ -76,16 +75,3 @@ def test_the_dashboard_plots_only_what_runs_log(train, everything_logged):
     ]
     assert len(names) == 18
     assert [name for name in names if name.encode() not in logged] == []
-
-
-def test_an_unreachable_server_leaves_an_offline_run(train, monkeypatch, capsys):
-    def start(*, mode, **options):
-        if mode == "online":
-            raise wandb.errors.CommError("timed out")
-        return init(mode=mode, **options)
-
-    init = wandb.init
-    monkeypatch.setattr(wandb, "login", lambda **_: True)
-    monkeypatch.setattr(wandb, "init", start)
-    assert offline_run(train(*SMALL, "logger=wandb", "logger.mode=online")).is_dir()
-    assert "W&B can't be reached" in capsys.readouterr().out

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -16,11 +17,12 @@ import huggingface_hub as hub
 import numpy as np
 from numpy.typing import NDArray
 
+from tse.downloads import is_refusal, locked, with_retries
 from tse.errors import InputError
 from tse.files import atomic_write, cache_folder, expanded
 
 HUB_REPO = "stanfordnlp/glove"
-HUB_TIMEOUT_SECONDS = 3
+HUB_TIMEOUT_SECONDS = 3.0
 ARCHIVES = {
     **{f"glove.6B.{size}d": "glove.6B.zip" for size in (50, 100, 200, 300)},
     **{f"glove.twitter.27B.{size}d": "glove.twitter.27B.zip" for size in (25, 50, 100, 200)},
@@ -28,12 +30,18 @@ ARCHIVES = {
     "glove.840B.300d": "glove.840B.300d.zip",
 }
 TORCHTEXT_CACHE = Path(".vector_cache")
+# By name, because the hub lets through the errors of whichever HTTP client its release uses.
+_NO_CONNECTION = ("ConnectError", "ConnectTimeout", "OfflineModeIsEnabled", "ProxyError")
+_ELSEWHERE = "Set TSE_CACHE_DIR to cache word vectors elsewhere."
 
 log = logging.getLogger("tse")
 
 
 class VectorsUnavailable(InputError):
-    """The vectors have a known name, but aren't on this machine and can't be downloaded."""
+    """The vectors have a known name, but aren't here, and the hub is out of reach or lacks them.
+
+    A hub that is merely busy or failing is a plain `InputError`: nothing should stand in for that.
+    """
 
 
 @dataclass(frozen=True)
@@ -52,32 +60,52 @@ def load_vectors(source: str) -> WordVectors:
     """Load a file in GloVe's text format, or one of the names in `ARCHIVES`."""
     name = Path(source).name.removesuffix(".txt")
     cache = cache_folder("vectors")
-    file = _local_file(source, cache)
-    key = name if file is None else f"{name}-{_fingerprint(file)}"
-    words_file, matrix_file = cache / f"{key}.json", cache / f"{key}.npy"
-    if not (words_file.exists() and matrix_file.exists()):
-        words, matrix = _read(file or _download(name), name)
-        try:
-            with atomic_write(matrix_file) as draft:
-                np.save(draft, matrix)
-            with atomic_write(words_file) as draft:
-                draft.write_text(json.dumps(words))
-        except InputError as error:
-            raise InputError(f"{error} Set TSE_CACHE_DIR to cache {name} elsewhere.") from error
-    # Copy-on-write, so that callers may change the matrix without changing the cache.
-    matrix = np.load(matrix_file, mmap_mode="c")
-    return WordVectors(name, json.loads(words_file.read_bytes()), matrix)
+    by_name = source.removesuffix(".txt") in ARCHIVES and not expanded(Path(source)).is_file()
+    if by_name and (cached := _open_cached(name, cache / name)):
+        return cached
+    file = _local_file(source)
+    entry = cache / (name if file is None else f"{name}-{_fingerprint(file)}")
+    if cached := _open_cached(name, entry):
+        return cached
+    try:
+        with locked(entry):
+            if cached := _open_cached(name, entry):  # another job was first
+                return cached
+            words, matrix = _read(file or _download(name), name)
+            _write_cache(entry, words, matrix)
+    except OSError as error:
+        raise InputError(f"Can't write to {cache}: {error.strerror}. {_ELSEWHERE}") from error
+    return WordVectors(name, words, matrix)
 
 
-def _local_file(source: str, cache: Path) -> Path | None:
-    """Return the file that `source` stands for, or None for the hub's vectors, cached or not."""
+def _open_cached(name: str, entry: Path) -> WordVectors | None:
+    """None if the cache is missing or cut short."""
+    try:
+        words = json.loads(Path(f"{entry}.json").read_bytes())
+        # Copy-on-write, so that callers may change the matrix without changing the cache.
+        matrix = np.load(f"{entry}.npy", mmap_mode="c")
+    except (OSError, EOFError, ValueError):
+        return None
+    return WordVectors(name, words, matrix) if len(words) == len(matrix) else None
+
+
+def _write_cache(entry: Path, words: list[str], matrix: NDArray[np.float32]) -> None:
+    try:
+        with atomic_write(Path(f"{entry}.npy")) as draft:
+            np.save(draft, matrix)
+        with atomic_write(Path(f"{entry}.json")) as draft:
+            draft.write_text(json.dumps(words))
+    except InputError as error:
+        raise InputError(f"{error} {_ELSEWHERE}") from error
+
+
+def _local_file(source: str) -> Path | None:
+    """Return the file that `source` stands for, or None for vectors that only the hub has."""
     if (file := expanded(Path(source))).is_file():
         return file
     name = source.removesuffix(".txt")
     if name not in ARCHIVES:
         raise InputError(f"{source} is neither a file nor a GloVe name ({', '.join(ARCHIVES)}).")
-    if (cache / f"{name}.json").exists():
-        return None
     left_by_torchtext = (TORCHTEXT_CACHE / f"{name}.txt", TORCHTEXT_CACHE / ARCHIVES[name])
     return next(filter(Path.is_file, left_by_torchtext), None)
 
@@ -92,20 +120,30 @@ def _download(name: str) -> Path:
     archive = ARCHIVES[name]
     if isinstance(downloaded := hub.try_to_load_from_cache(HUB_REPO, archive), str):
         return Path(downloaded)
+    size = with_retries(partial(_size_on_hub, name), archive)
+    log.info("Downloading %s (%.0f MB) from the hub's %s", archive, size / 1e6, HUB_REPO)
+    return with_retries(partial(_fetch, archive), archive)
+
+
+def _size_on_hub(name: str) -> int:
+    """The archive's bytes. Unlike the download, this soon finds out that there is no network."""
+    archive = ARCHIVES[name]
     try:
-        # The download retries for minutes and lets HF_HUB_ETAG_TIMEOUT override its timeout.
-        # This request does neither, so it goes first.
         with _logs_muted():
             url = hub.hf_hub_url(HUB_REPO, archive)
-            size = hub.get_hf_file_metadata(url, timeout=HUB_TIMEOUT_SECONDS).size or 0
-        log.info("Downloading %s (%.0f MB) from the hub's %s", archive, size / 1e6, HUB_REPO)
-        with _logs_muted():
-            return Path(hub.hf_hub_download(HUB_REPO, archive))
-    except Exception as error:  # The hub lets through the errors of whichever HTTP client it uses.
+            return hub.get_hf_file_metadata(url, timeout=HUB_TIMEOUT_SECONDS).size or 0
+    except Exception as error:
+        if not (is_refusal(error) or type(error).__name__ in _NO_CONNECTION):
+            raise  # the hub is there, but in trouble
         raise VectorsUnavailable(
             f"Can't download {name} from the hub's {HUB_REPO} ({type(error).__name__}). "
             f"Put {archive} or {name}.txt in {TORCHTEXT_CACHE}/, or name a file of vectors."
         ) from error
+
+
+def _fetch(archive: str) -> Path:
+    with _logs_muted():
+        return Path(hub.hf_hub_download(HUB_REPO, archive))
 
 
 @contextmanager

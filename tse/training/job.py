@@ -19,7 +19,7 @@ from tse.training.devices.hardware import Hardware, global_rank, local_ranks
 from tse.training.learner import Learner, Outcome
 from tse.training.network_learner import NetworkLearner
 from tse.training.tracking.console import quieten
-from tse.training.tracking.loggers import log_results, sync_command, tracked
+from tse.training.tracking.loggers import log_results, tracked
 
 DEFAULT_VECTORS = "glove.6B.50d"
 _NO_GLOVE = "embeddings learned from scratch (no GloVe)"
@@ -63,14 +63,14 @@ class Job:
             if global_rank() > 0:
                 return self._results(self.learner.fit(self.folder, None))
             with tracked(self.config, self.folder) as logger:
-                if sync_command(logger) and not self.config["logger"]["mode"]:
+                if getattr(logger, "offline", False) and not self.config["logger"]["mode"]:
                     self.stand_ins.append("an offline W&B run")
                 outcome = self.learner.fit(self.folder, logger)
                 results = self._results(outcome)
                 self._save(outcome, results)
+                self._summarise(results)
                 with_tweets = corpus.public or self.config["logger"].get("upload_tweets")
                 log_results(logger, results, outcome.validation, corpus.labels, with_tweets)
-                self._summarise(results, sync_command(logger))
         return results
 
     def _stand_in(self, name: str, reason: str) -> None:
@@ -152,7 +152,7 @@ class Job:
             with atomic_write(self.folder / name) as draft:
                 draft.write_text(json.dumps(content, indent=2) + "\n")
 
-    def _summarise(self, results: dict[str, Any], sync: str | None) -> None:
+    def _summarise(self, results: dict[str, Any]) -> None:
         names = ("val/jaccard", "val/accuracy", "val/macro_f1", "test/accuracy")
         folder = shlex.quote(str(self.folder))
         lines = {
@@ -160,7 +160,6 @@ class Job:
             "Using": results["stand_ins"],
             "Saved": f"{folder}, after {results['train_seconds']:.0f} s of training",
             "Next": f'tse predict -m {folder} "So cooooool"',
-            "Upload": sync,
         }
         log.info("".join(f"\n{title:<8}{line}" for title, line in lines.items() if line))
 

@@ -1,13 +1,12 @@
 """Where a run's metrics go: Weights & Biases, a CSV file, or nowhere."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from pytorch_lightning.loggers import CSVLogger, Logger
 
 
 @contextmanager
@@ -19,22 +18,21 @@ def tracked(config: dict[str, Any], folder: Path) -> Iterator[Logger | None]:
         yield CSVLogger(folder, name="logs") if options["name"] == "csv" else None
         return
     # Here, so that runs without W&B don't wait for its import.
-    from tse.training.tracking.wandb_run import start_run
+    from tse.training.tracking.wandb_run import WandbRunLogger
 
-    run = start_run(config, folder)
+    logger = WandbRunLogger(
+        folder=folder,
+        config=config,
+        job_type=config["model"]["name"],
+        **{key: config["run"][key] for key in ("id", "name", "group")},
+        **{key: options[key] for key in ("project", "entity", "tags", "mode")},
+    )
     try:
-        yield WandbLogger(experiment=run)
+        yield logger
     except BaseException:
-        run.finish(exit_code=1)
+        logger.close(failed=True)
         raise
-    run.finish()
-
-
-def sync_command(logger: Logger | None) -> str | None:
-    """How to upload this run, if it is an offline W&B run."""
-    if isinstance(logger, WandbLogger) and logger.experiment.offline:
-        return f"wandb sync {os.path.relpath(Path(logger.experiment.dir).parent)}"
-    return None
+    logger.close()
 
 
 def log_results(
@@ -49,8 +47,5 @@ def log_results(
     if isinstance(logger, CSVLogger):
         logger.log_metrics(scores)
         logger.save()
-    if isinstance(logger, WandbLogger):
-        from tse.training.tracking.wandb_run import log_tables
-
-        log_tables(logger.experiment, scores, predictions, labels, with_tweets)
-        logger.experiment.summary.update(results)
+    if hasattr(logger, "log_results"):
+        logger.log_results(results, predictions, labels, with_tweets)
