@@ -20,11 +20,11 @@ from typing import Any
 
 import psutil
 
-from tse.tables.columns import TEXT_COLUMNS, find_column
-from tse.tables.frames import read_table
+from tse.training.data.sources import read_texts
 
 _TSE = [sys.executable, "-m", "tse"]
 _PREDICTORS = [sys.executable, "-m", "benchmarks.predictors"]
+_API_TWEETS = 15_000
 _ROBERTA_TWEETS = 512
 
 
@@ -35,16 +35,24 @@ def bundled(sources: Sequence[Path]) -> dict[str, Any]:
         tweets, answers = Path(folder, "tweets.csv"), Path(folder, "answers.csv")
         command = [*_TSE, "predict", "-i", tweets, "-o", answers]
         for source in sources:
-            count = _write(tweets, texts := _read(source))
+            texts = _read(source)
+            # Hashtags make for many new words, which cost us more than they cost VADER.
+            tagged = [text for text in texts if "#" in text][:_API_TWEETS]
+            for name, some in (
+                (source.name, texts[:_API_TWEETS]),
+                (f"{source.name}, hashtags", tagged),
+            ):
+                if len(some) >= min(len(texts), _API_TWEETS) // 2:
+                    results[f"{name}, Python"] = _in_python(name, tweets, some)
+            _write(tweets, texts)
             seconds = _medians(
-                5,
-                vader=partial(_reported, "vader_api", tweets),
-                api=partial(_reported, "tse_api", tweets),
+                3,
                 vader_script=partial(_whole, [*_PREDICTORS, "vader_file", tweets, answers]),
                 command=partial(_whole, command),
             )
-            peers = {"api": "vader", "command": "vader_script"}
-            results[source.name] = _compared(source.name, count, seconds, peers)
+            results[source.name] = _compared(
+                source.name, len(texts), seconds, {"command": "vader_script"}
+            )
 
         results["seconds"] = _medians(
             7,
@@ -63,18 +71,39 @@ def bundled(sources: Sequence[Path]) -> dict[str, Any]:
     return results
 
 
+def _in_python(title: str, file: Path, texts: Sequence[str]) -> dict[str, Any]:
+    count = _write(file, texts)
+    seconds = _medians(
+        5,
+        vader=partial(_reported, "vader_api", file),
+        every_core=partial(_reported, "tse_api", file),
+        one_core=partial(_reported, "tse_one_core", file),
+    )
+    return _compared(title, count, seconds, {"every_core": "vader", "one_core": "vader"})
+
+
 def exported(model: Path, source: Path, backbone: str) -> dict[str, Any]:
     print("\nAn exported roberta_span")
     with tempfile.TemporaryDirectory() as folder:
         tweets, answers = Path(folder, "tweets.csv"), Path(folder, "answers.csv")
         count = _write(tweets, _read(source)[:_ROBERTA_TWEETS])
+        import torch
+
+        has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16")
+        peers = {
+            f"two_passes_{runtime}": partial(
+                _reported, "two_roberta_passes", tweets, backbone, runtime
+            )
+            for runtime in ("fp32", "int8", *(["bf16"] if has_bf16 else []))
+        }
         seconds = _medians(
             1,
-            two_passes=partial(_reported, "two_roberta_passes", tweets, backbone),
+            **peers,
             api=partial(_reported, "tse_api", tweets, model),
             command=partial(_whole, [*_TSE, "predict", "-m", model, "-i", tweets, "-o", answers]),
         )
-    return _compared(source.name, count, seconds, {"api": "two_passes", "command": "two_passes"})
+    best = min(peers, key=seconds.__getitem__)
+    return _compared(source.name, count, seconds, {"api": best, "command": best})
 
 
 def _compared(
@@ -90,9 +119,7 @@ def _compared(
 
 
 def _read(source: Path) -> list[str]:
-    table = read_table(source, expect=TEXT_COLUMNS)
-    name = find_column(table, TEXT_COLUMNS, chosen=None, option=None, source=source)
-    return list(dict.fromkeys(table[name]))
+    return list(dict.fromkeys(read_texts(str(source))))
 
 
 def _write(path: Path, texts: Iterable[str]) -> int:

@@ -43,6 +43,13 @@ def displaced_sample():
     return table
 
 
+def cut(text):
+    from tse.text.posts import Posts
+
+    [tweet] = Posts.cut([text])
+    return tweet
+
+
 def span_tables(candidates, width):
     """Spans [B, L, K] as tables [B, L, W, W]."""
     import numpy as np

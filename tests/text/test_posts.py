@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tse.text.markup import has_markup
 from tse.text.normalise import shapes
 from tse.text.posts import Posts
-from tse.text.words import WINDOW_WORDS, Tweet
+from tse.text.words import WINDOW_WORDS, WORD, Tweet
 
 PARTS = [
     *"aB1_#@:;()<3.'😭  \n\u3000",
@@ -26,9 +26,17 @@ TEXTS = st.lists(st.sampled_from(PARTS) | st.characters(exclude_categories=["Cc"
 BATCHES = st.lists(TEXTS.filter(lambda text: not has_markup(text)), max_size=5)
 
 
+def cut_alone(text):
+    found = list(WORD.finditer(text)) or list(re.finditer(r"\S+", text))
+    before = [text[: each.start()] for each in found]
+    gaps = [min(len(b) - len(b.rstrip()), 2) if n else 1 for n, b in enumerate(before)]
+    starts, ends = [each.start() for each in found], [each.end() for each in found]
+    return Tweet(text, [each[0] for each in found], starts, ends, gaps)
+
+
 @given(BATCHES)
 def test_a_batch_is_cut_as_its_texts_are(texts):
-    assert list(Posts.cut(texts)) == list(map(Tweet.cut, texts))
+    assert list(Posts.cut(texts)) == list(map(cut_alone, texts))
 
 
 @given(BATCHES, BATCHES)

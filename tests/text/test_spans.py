@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.helpers import cut
 from tse.kaggle.repair import looks_shifted, shifted_label_fit
 from tse.kaggle.shift import as_labelled, decode_shifted
 from tse.text.align import label_fit, locate
@@ -12,7 +13,6 @@ from tse.text.decode import Candidates, decode
 from tse.text.jaccard import jaccard
 from tse.text.posts import Posts
 from tse.text.spans import Layout
-from tse.text.words import Tweet
 
 
 @st.composite
@@ -105,7 +105,7 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
     ],
 )
 def test_repair(text, label, shifted, repaired):
-    tweet = Tweet.cut(text)
+    tweet = cut(text)
     fit = (shifted_label_fit if shifted else label_fit)(
         Posts.cut([text]), np.array([locate(tweet, label)])
     )[0]
@@ -127,7 +127,7 @@ def test_repair(text, label, shifted, repaired):
     ],
 )
 def test_labels_are_written_as_the_competition_wrote_them(text, span, neutral, label):
-    tweet = Tweet.cut(text)
+    tweet = cut(text)
     start, end = locate(tweet, span)
     words = np.array([[[tweet.starts.index(start)]], [[tweet.ends.index(end)]]])
     written = as_labelled(Posts.cut([text]), *words, np.array([neutral]))
@@ -135,7 +135,7 @@ def test_labels_are_written_as_the_competition_wrote_them(text, span, neutral, l
 
 
 def test_locating_prefers_whole_words():
-    tweet = Tweet.cut("unhappy but happy")
+    tweet = cut("unhappy but happy")
     assert locate(tweet, " happy") == (12, 17)
     assert locate(tweet, "sad") is None
 

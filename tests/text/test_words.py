@@ -2,11 +2,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from tests.helpers import cut
 from tse.errors import InputError
 from tse.text.markup import has_markup
 from tse.text.normalise import SHAPES, normalise, shapes, spelled_out, spellings
 from tse.text.posts import Posts
-from tse.text.words import MAX_CHARACTERS, Tweet, check_length, split_words
+from tse.text.words import MAX_CHARACTERS, check_length, split_words
 
 
 @pytest.mark.parametrize(
@@ -27,13 +28,13 @@ from tse.text.words import MAX_CHARACTERS, Tweet, check_length, split_words
     ],
 )
 def test_cutting(text, words):
-    assert Tweet.cut(text).words == words
+    assert cut(text).words == words
 
 
 @given(st.text())
 def test_words_are_the_text_without_its_whitespace(text):
     assume(not has_markup(text))
-    tweet = Tweet.cut(text)
+    tweet = cut(text)
     assert [text[a:b] for a, b in zip(tweet.starts, tweet.ends, strict=True)] == tweet.words
     assert tweet.words == split_words(text)
     if "@" not in text:

@@ -29,8 +29,11 @@ def training_record(texts: Iterable[str], ancestors: Iterable[ModelCard] = ()) -
     return {_KEY: "".join(sorted(training_hashes(*ancestors).union(post_hashes(texts))))}
 
 
-def count_seen(texts: Sequence[str], *cards: ModelCard) -> int:
-    """How many of the texts these models learned from, or 0 if as few would match by chance."""
-    known = training_hashes(*cards)
+def count_seen(texts: Sequence[str], *cards: ModelCard, besides: Iterable[str] = ()) -> int:
+    """How many of the texts these models learned from, or 0 if as few would match by chance.
+
+    Copies of the texts in `besides` aren't counted.
+    """
+    known = training_hashes(*cards).difference(post_hashes(besides))
     seen = sum(map(known.__contains__, post_hashes(texts))) if known else 0
     return seen if seen > max(_SHARE_BY_CHANCE * len(texts), _COUNT_BY_CHANCE) else 0

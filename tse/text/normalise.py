@@ -53,7 +53,7 @@ def normalise(word: str) -> str:
 
 
 def spelled_out(words: Sequence[str]) -> list[str]:
-    """As `normalise` gives them, but with emoji described in brackets and groups' names replaced."""
+    """As `normalise` gives them, but with emoji described and groups' names replaced."""
     plain = [word for word in words if word.isascii() and word.removeprefix("#").isalnum()]
     # These are most words, and need only three steps, which can be taken for all at once.
     unmarked = (

@@ -1,9 +1,6 @@
-"""Cutting a tweet into words, which are character ranges of its untouched text."""
+"""What a word is: a character range of a post's untouched text."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate
-from typing import Self
 
 import regex
 
@@ -15,7 +12,7 @@ from tse.text.markup import has_markup, without_markup
 WINDOW_WORDS = 128
 MAX_CHARACTERS = 25_000
 
-# Links and mentions are not words, so adding one to a tweet changes no answer.
+# Links and mentions are not words, so adding one to a post changes no answer.
 _ADDRESS = r"(?i:https?://|www\.)\S+|(?<!\w)@\w+"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 # Asterisks stand for censored letters. Marks and joiners can only continue a word.
@@ -26,16 +23,13 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
 _SYMBOL = rf"(?<![0-9]){SHORTCODE}|(?:{EMOTICON})(?!\w)|{_ENTITY}"
-_PLAIN = r"[A-Za-z]++(?= )"  # most words, which the other patterns would find more slowly
-WORD = regex.compile(
-    rf"(?=\S)(?|({_PLAIN})|(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_SYMBOL}|{_MARK}))"
-)
+WORD = regex.compile(rf"(?=\S)(?:(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_SYMBOL}|{_MARK}))")
 _ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
 
 @dataclass(slots=True)
 class Tweet:
-    """A text and its words, where `words[i] == text[starts[i]:ends[i]]`."""
+    """One post and its words. `text[starts[i]:ends[i]]` is `words[i]`, but for any markup."""
 
     text: str
     words: list[str]
@@ -43,23 +37,8 @@ class Tweet:
     ends: list[int]
     gaps: list[int]  # how many spaces, up to two, come just before each word; one for the first
 
-    @classmethod
-    def cut(cls, text: str) -> Self:
-        # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
-        parts = WORD.split(text, concurrent=False)
-        if len(parts) == 1:  # a tweet of nothing but addresses still gets an answer
-            parts = _ANY_ADDRESS.split(text)
-        words, edges = parts[1::2], list(accumulate(map(len, parts)))
-        gaps = [1, *map(_gap, parts[2:-1:2])] if words else []
-        return cls(text, words, edges[:-1:2], edges[1::2], gaps)
-
     def __len__(self) -> int:
         return len(self.words)
-
-
-@lru_cache(maxsize=1 << 10)
-def _gap(between: str) -> int:
-    return min(len(between) - len(between.rstrip()), 2)
 
 
 def split_words(text: str) -> list[str]:
