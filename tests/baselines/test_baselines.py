@@ -1,15 +1,20 @@
+import random
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import tse
-from tests.helpers import metrics_of, sample, write_obvious
+from tests.helpers import metrics_of, read_csv, sample, write_obvious
+from tse.baselines.classifiers import CLASSIFIERS
 from tse.baselines.features import BagFeaturiser
 from tse.inputs.vectors import WordVectors
 from tse.text.posts import Posts
-from tse.training.data.corpus import load_corpus
 
 TWEETS = Posts.cut(sample().text)
+KNOWN, NEW = Posts.cut(sample().text[:500]), Posts.cut(sample().text[500:])
+NOISE = ["bus", "car", "van", "tram", "ship", "boat", "bike", "cab", "jet", "cart", "raft", "sled"]
 PAIRS = [
     ("naive_bayes", "onehot"),
     ("logistic_regression", "glove"),
@@ -25,10 +30,10 @@ PAIRS = [
     ("weighting", "peer"), [("counts", CountVectorizer), ("tfidf", TfidfVectorizer)]
 )
 def test_term_features_equal_scikit_learns(weighting, peer):
-    ours = BagFeaturiser.fit(TWEETS[:500], None, weighting=weighting, min_df=2, max_df=0.2)
-    theirs = peer(analyzer=ours.terms_of, min_df=2, max_df=0.2).fit(TWEETS[:500])
-    expected = theirs.transform(TWEETS[500:]).toarray()
-    np.testing.assert_allclose(ours(TWEETS[500:]).matrix.toarray(), expected, atol=1e-6)
+    ours = BagFeaturiser.fit(KNOWN, None, weighting=weighting, min_df=2, max_df=0.2)
+    theirs = peer(analyzer=ours.terms_of, min_df=2, max_df=0.2).fit(KNOWN)
+    expected = theirs.transform(NEW).toarray()
+    np.testing.assert_allclose(ours(NEW).matrix.toarray(), expected, atol=1e-6)
 
 
 def test_stemming_joins_forms_of_a_word():
@@ -47,13 +52,40 @@ def test_vectors_are_averaged_over_known_words():
 
 
 @pytest.mark.parametrize(("model", "features"), PAIRS)
-def test_a_reloaded_baseline_repeats_its_score(train, model, features):
-    folder = train(f"model={model}", f"features={features}")
-    validation = load_corpus().validation
-    found = tse.load(folder).predict([*validation.text, ""])
-    accuracy = (validation.sentiment == [each.label for each in found[:-1]]).mean()
-    assert accuracy == metrics_of(folder)["val/accuracy"] > 0.36
-    assert tse.load(folder).predict(" ")[0].label == ""
+def test_a_baseline_learns_and_repeats_its_score_when_reloaded(train, tmp_path, model, features):
+    # One word of each post tells its label, and one label in ten is wrong, so 0.9 is the best.
+    rng, telling = random.Random(0), {"negative": "hate", "neutral": "take", "positive": "love"}
+    rows = [
+        (
+            f"I {telling[label]} {label[:3]}{rng.randrange(3)} {' '.join(rng.sample(NOISE, 3))}",
+            label,
+        )
+        for label in [*telling] * 200
+    ]
+    rows[::10] = [
+        (text, "neutral" if label != "neutral" else "negative") for text, label in rows[::10]
+    ]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "vectors.txt").write_text("hate 1 0\ntake 0 1\nlove -1 0\n")
+    vectors = {
+        "glove": [f"model.vectors={tmp_path / 'vectors.txt'}"],
+        "word2vec": ["features.word2vec.size=10", "features.word2vec.epochs=200"],
+    }.get(features.removesuffix("_tfidf"), [])
+    data = f"data.train={tmp_path / 'a.csv'}"
+    folder = train(f"model={model}", f"features={features}", data, *vectors)
+
+    validation = read_csv(folder / "predictions.csv")
+    *found, empty = tse.load(folder, any_language=True).predict([*validation.text, " "])
+    assert [each.label for each in found] == list(validation.label)
+    assert (validation.label == validation.sentiment).mean() == metrics_of(folder)["val/accuracy"]
+    assert metrics_of(folder)["val/accuracy"] > 0.8
+    assert empty.label == ""
+
+
+@pytest.mark.filterwarnings("ignore:alpha too small")
+def test_naive_bayes_without_smoothing_gives_probabilities():
+    classifier = CLASSIFIERS["naive_bayes"](alpha=0).fit(np.eye(2), [0, 1])
+    np.testing.assert_allclose(classifier.predict_proba([[1, 1]]), [[0.5, 0.5]])
 
 
 @pytest.mark.parametrize("model", ["svm", "heaviest_words"])

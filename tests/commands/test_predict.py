@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 
@@ -228,3 +229,99 @@ def test_a_parquet_value_that_python_cannot_hold(predict, tmp_path):
 def test_a_workbook_under_any_name(predict, tmp_path):
     predict("hello", "-o", tmp_path / "book", "--output-format", "xlsx")
     assert "\nhello," in predict("-i", tmp_path / "book", "--input-format", "xlsx")
+
+
+def rows_of(output):
+    return list(map(json.loads, output.splitlines()))
+
+
+def test_every_input_is_read(predict, write, tmp_path):
+    one, two = write("1.csv", "text\nI love it\n"), write("2.csv", "n,text\n2,I hate it\n")
+    for inputs in (["-i", one, "-i", two], ["-i", one, two], ["-i", tmp_path]):
+        rows = rows_of(predict(*inputs, "--output-format", "jsonl"))
+        assert [(row["file"], row["n"], row["label"]) for row in rows] == [
+            (str(one), None, "positive"),
+            (str(two), "2", "negative"),
+        ]
+    with pytest.raises(SystemExit, match="is the input file"):
+        predict("-i", tmp_path, "-o", two)
+
+
+def test_offsets_point_into_a_column_of_the_output_which_is_read_again(predict, write):
+    source = write("in.csv", "title,selftext\nThe kettle,I hate it\n")
+    predict("-i", source, "-o", first := source.with_name("out.json"))
+    (row,) = json.loads(first.read_text())
+    assert row["text"] == "The kettle\n\nI hate it"
+    assert row["text"][row["start"] : row["end"]] == row["span"]
+    (again,) = rows_of(predict("-i", first, "--output-format", "jsonl"))
+    assert ("tse_text" not in again, again["tse_span"]) == (True, row["span"])
+
+
+def test_posts_without_a_label_and_bad_rows_are_counted(predict, write, caplog):
+    rows = ["I love it,positive", "[deleted],negative", ",", "a,b,c", "ok,meh", " ,meh"]
+    source = write("in.csv", "\n".join(["text,mood", *rows]))
+    output = predict("-i", source, "--skip-bad-rows", "--sentiment-column", "mood")
+    assert [line.split(",")[2] for line in output.splitlines()] == ["label", "positive", "", ""]
+    assert caplog.messages[2:] == [
+        "Skipped 2 bad rows in all.",
+        "No label for 2 of 3 posts: 1 deleted or unavailable, 1 with no text.",
+    ]
+
+
+def test_probabilities(predict):
+    (row,) = rows_of(predict("I hate it", "--probabilities", "--output-format", "jsonl"))
+    assert row["p_negative"] == row["confidence"]
+    assert row["p_negative"] + row["p_neutral"] + row["p_positive"] == pytest.approx(1, abs=1e-5)
+    assert row["score"] == pytest.approx(row["p_positive"] - row["p_negative"], abs=1e-5)
+    assert f"score={row['score']:.2f}" in predict("I hate it", "--probabilities")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
+def test_opinions(predict, tmp_path, name):
+    predict("=1 I love the tea. But I hate the cake.", "--opinions", "-o", tmp_path / name)
+    (row,) = cells_of(tmp_path / name)
+    opinions = json.loads(row["opinions"]) if name == "out.csv" else row["opinions"]
+    assert [each["label"] for each in opinions] == ["positive", "negative"]
+    assert all(row["text"][each["start"] : each["end"]] == each["span"] for each in opinions)
+
+
+def test_sentiment_towards_each_rows_name(predict, write, caplog):
+    rows = "".join(
+        f"I love the tea. But I hate the cake.,{name}\n" for name in ("tea", "cake", "x")
+    )
+    output = predict("-i", write("in.csv", "text,item\n" + rows), "--about-column", "item")
+    assert [line.split(",")[2] for line in output.splitlines()[1:]] == ["positive", "negative", ""]
+    assert "No label for 1 of 3 posts" in caplog.text
+
+
+def test_an_option_that_cannot_apply_is_refused(predict):
+    with pytest.raises(SystemExit, match="Options for reading a file"):
+        predict("hello", "--sheet", "Jan")
+
+
+@pytest.mark.parametrize(
+    ("options", "exchange"),
+    [
+        (["--output-format", "jsonl"], [("I love it", '"positive"'), ("I hate it", '"negative"')]),
+        ([], [("id,text", "id,text,label"), ('1,"I love\nit"', "1,"), ("", "positive")]),
+        (
+            [],
+            [
+                ('{"text": "I love it"}', "end,tse_other_keys"),
+                ('{"text": "I hate it", "label": 7}', "positive"),
+                ("", '"{""label_"": 7}"'),
+            ],
+        ),
+    ],
+    ids=["lines", "csv", "json with a late key"],
+)
+def test_a_live_feed_is_answered_while_it_is_open(options, exchange):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*PREDICT, *options], **pipes) as process:
+        (timer := threading.Timer(120, process.kill)).start()
+        try:
+            for sent, expected in exchange:
+                print(sent, end="\n" * bool(sent), file=process.stdin, flush=True)
+                assert expected in process.stdout.readline()
+        finally:
+            timer.cancel()

@@ -94,7 +94,9 @@ def read(path, block, longest, skip):
         batches = list(reader.batches())
         posts = LoadedPosts.of(reader, batches)
         with suppress(InputError):
-            write_batches(out := path.with_name("out.json"), reader.columns, (b.rows for b in batches))
+            write_batches(
+                out := path.with_name("out.json"), reader.columns, (b.rows for b in batches)
+            )
             assert len(json.loads(out.read_bytes(), parse_constant=None)) == len(posts.rows)
             find_labels(posts, Columns(), "{}", own_first=False)
         return posts, " ".join(notes.seen)
@@ -121,7 +123,9 @@ def check_file(form, rng, folder):
     if result := read(path, block, longest, skip=rng.random() < 0.5):
         found, notes = result
         kept = repr([found.rows.names, found.rows.columns])
-        lost = [n for n in range(count) if f"row{n}x".encode() in content and f"row{n}x" not in kept]
+        lost = [
+            n for n in range(count) if f"row{n}x".encode() in content and f"row{n}x" not in kept
+        ]
         assert not lost or "kipped" in notes, (lost, content)
 
 

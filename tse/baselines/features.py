@@ -99,6 +99,10 @@ class BagFeaturiser(Featuriser):
             matrix = sparse.hstack([weights, sparse.csr_matrix(matrix)], format="csr")
         return BagInputs(matrix, terms)
 
+    @property
+    def width(self) -> int:
+        return len(self.terms) + int(self.vectors.shape[1])
+
     def terms_of(self, tweet: Tweet) -> list[str]:
         return list(map(_stem if self.stem else normalise, tweet.words))
 

@@ -12,6 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 from threadpoolctl import ThreadpoolController
 
 from tse.arrays import Floats
+from tse.baselines.checks import check_classifier
 from tse.baselines.features import BagFeaturiser
 from tse.files import atomic_write
 from tse.inference.card import ModelCard
@@ -96,4 +97,6 @@ class BaselineModel:
     @classmethod
     def load(cls, folder: Path, card: ModelCard) -> Self:
         classifier = skops.io.load(folder / _FILE, trusted=_TRUSTED)
-        return cls(card, BagFeaturiser.load(folder), classifier)
+        featuriser = BagFeaturiser.load(folder)
+        check_classifier(classifier, featuriser.width, len(card.labels))
+        return cls(card, featuriser, classifier)

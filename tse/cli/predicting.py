@@ -33,6 +33,12 @@ def add_commands(commands: Commands) -> None:
     predict.add_argument(
         "--probabilities", action="store_true", help="add each label's, and a signed score"
     )
+    predict.add_argument(
+        "--opinions", action="store_true", help="add a label and a span for each opinion in a post"
+    )
+    predict.add_argument(
+        "--about-column", metavar="NAME", help="give the sentiment towards the name in each row"
+    )
     predict.add_argument("--raw", action="store_true", help="don't disarm spreadsheet formulas")
 
     submit = command(

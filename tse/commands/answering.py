@@ -21,8 +21,13 @@ from tse.tables.formats.table import BadRows, as_texts, counted
 from tse.tables.posts import PostBatch
 from tse.text.labels import clean_label
 
-Asked = tuple[PostBatch, Ints | None]  # with the label numbers to explain
 Stream = Callable[[Iterable[Question]], Iterator[Answers]]
+
+
+class Asked(NamedTuple):
+    posts: PostBatch
+    given: Ints | None = None  # the label numbers to explain
+    about: Sequence[str] | None = None  # a name for each post, to give the sentiment towards
 
 
 class Answered(NamedTuple):
@@ -56,7 +61,12 @@ def with_sentiments(
                 f"{posts.place(row)}: the sentiment {names[row][:60]!r} is not one of the "
                 f"model's: {', '.join(labels)}."
             )
-        yield posts.without(set(unknown)), np.delete(given, unknown).clip(0)
+        yield Asked(posts.without(set(unknown)), np.delete(given, unknown).clip(0))
+
+
+def with_names(asked: Iterable[Asked], column: str) -> Iterator[Asked]:
+    for each in asked:
+        yield each._replace(about=as_texts(each.posts.values(column, "--about-column")))
 
 
 def answered(asked: Iterable[Asked], predictor: Predictor, stream: Stream) -> Iterator[Answered]:
@@ -64,12 +74,12 @@ def answered(asked: Iterable[Asked], predictor: Predictor, stream: Stream) -> It
     waiting: deque[tuple[PostBatch, int]] = deque()
 
     def questions(burst: Iterable[Asked]) -> Iterator[Question]:
-        for posts, given in burst:
-            parts = predictor.questions(posts.texts, given)
+        for posts, given, about in burst:
+            parts = predictor.questions(posts.texts, given, about)
             waiting.append((posts, len(parts)))
             yield from parts
 
-    for has_rows, burst in groupby(asked, lambda each: bool(each[0].rows)):
+    for has_rows, burst in groupby(asked, lambda each: bool(each.posts.rows)):
         answers = stream(questions(burst)) if has_rows else iter([])
         for first in answers:
             posts, count = waiting.popleft()

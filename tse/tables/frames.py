@@ -1,9 +1,10 @@
 """Whole tables as data frames of strings, indexed by line."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Unpack
+from typing import Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,13 @@ class Posts(LoadedPosts):
                 lines.append(line)
                 items.append(item)
         return pd.Series(strings(items), pd.Index(lines, dtype=int), dtype=str, name=path)
+
+    def as_in_spreadsheet(self) -> Self:
+        """Indexed by the rows that a spreadsheet shows, where those differ from a file's lines."""
+        if not self.cells_take_lines:
+            return self
+        rows = replace(self.rows, lines=self.spreadsheet_rows().tolist())
+        return replace(self, rows=rows, unit="row", cells_take_lines=False)
 
     def spreadsheet_rows(self) -> "pd.Series[int]":
         """Each line's row in a spreadsheet, where a cell of several lines takes only one."""

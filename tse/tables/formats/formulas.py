@@ -17,11 +17,11 @@ _NUMBER = re.compile(r"[+-][\d.,]++(?:[eE][+-]?\d+)?\Z")
 _SUM = re.compile(r"\s*+(?:=|[+-]\s*+(?:[\w$.]++\s*+[+*/^&=<>]|\$?[A-Z]{1,3}\$?\d++\s*+\Z))")
 _CALL = re.compile(
     r"""
-      \w\(                                  # SUM(
-    | [-+@=*/^&<>(;]\s*+[\w.]++\s++\(       # and with a space, where a name could stand
+      (?<![\w.])[\d.]*+\w[\w.]*+\(            # SUM(
+    | [-+@=*/^&<>(;]\s*+[a-z_][\w.]*+\s++\(   # and with a space, where a name could stand
     | \b(?:hyperlink|webservice|import[a-z]{0,5}|image|dde|rtd|call|exec|register)\s++\(
-    | \|[^|!]*+!                            # program|topic!item
-    | ['\]]\w*+!\$?[a-z]                    # a cell of another workbook
+    | \|[^|!]*+!                              # program|topic!item
+    | ['\]]\w*+!\$?[a-z]                      # a cell of another workbook
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -10,7 +10,7 @@ from tse.tables.formats.parquet import arrow_batches
 from tse.tables.formats.streams import format_suffix, reading
 from tse.tables.formats.table import ROWS_AT_ONCE, Batch, Table, note
 
-_PREFIX = re.compile(r"hf:(?:/+datasets/|/*)")
+_PREFIX = re.compile(r"hf:(?:/+datasets/)?")
 _NAME = re.compile(r"[\w-][\w.-]*/[\w.-]+(?::[\w.-]*){0,2}")
 _SAVED = ("dataset_dict.json", "state.json")  # what `save_to_disk` leaves
 
@@ -32,12 +32,7 @@ def named(path: Path) -> Path:
 
 def read(path: Path, split: str) -> Table:
     """`path` is NAME[:CONFIG][:SPLIT]. Class numbers are read as their names."""
-    try:
-        import datasets
-    except ImportError as error:
-        raise InputError(
-            f"Reading the dataset {path} needs a package: pip install 'tse[datasets]'"
-        ) from error
+    import datasets
 
     name, *parts = [str(path)] if path.exists() else _PREFIX.sub("", path.as_posix(), 1).split(":")
     datasets.disable_progress_bars()

@@ -16,12 +16,15 @@ class Pages:
     """Takes posts out of their pages. A post is an object with a key named in `expect`."""
 
     def __init__(self, expect: Collection[str]) -> None:
-        names = {folded(dotted(name).rpartition(".")[2]) for name in expect}
+        paths = [dotted(name).split(".") for name in expect]
+        # A path that picks one item of a list says that the list is no page.
+        self._roots = {path[0] for path in paths if any(map(str.isdecimal, path[1:]))}
+        names = {folded(path[-1]) for path in paths}
         self._is_text = lru_cache(maxsize=1 << 12)(lambda key: folded(key) in names)
         self.path = ""  # where the first page kept its posts
 
     def posts(self, record: Record) -> list[Record]:
-        if self.holds_text(record):
+        if self.holds_text(record) or not self._roots.isdisjoint(record):
             has_replies = "replies" in record or "data" in record
             return self._thread(record) if has_replies else [record]
         if rows := _transposed(record):

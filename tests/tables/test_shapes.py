@@ -1,0 +1,227 @@
+"""Invented posts, laid out as each platform's documentation or exporter lays them out."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tse.errors import InputError
+from tse.tables.frames import read_posts
+
+WHOLE, CUT = "We waited all day and it was awful", "We waited all day and… https://t.co/abcdefghij"
+USER = {"id": "7", "screen_name": "ann", "description": "Happy", "status": {"text": "other"}}
+REFERENCE = {"type": "retweeted", "id": "1"}
+
+
+def thing(kind, **data):
+    return {"kind": kind, "data": data}
+
+
+def listing(*children):
+    return thing("Listing", after=None, children=list(children))
+
+
+def youtube(text):
+    return {"id": "c", "snippet": {"textDisplay": f"{text}<br>", "textOriginal": text}}
+
+
+def review(title, text):
+    return {"im:rating": {"label": "1"}, "title": {"label": title}, "content": {"label": text}}
+
+
+def bluesky(text):
+    return {"uri": "at://a/1", "record": {"text": text}, "embed": {"record": {"text": "other"}}}
+
+
+EXPORTS = {
+    "X 1.1 stream": (
+        [
+            {"text": CUT, "extended_tweet": {"full_text": WHOLE}, "user": USER},
+            {"text": "RT @a: We…", "retweeted_status": {"text": CUT, "full_text": WHOLE}},
+            {"text": "Mine", "quoted_status": {"text": "other"}},
+            {"delete": {"status": {"id": 1}}},
+        ],
+        [WHOLE, WHOLE, "Mine", ""],
+    ),
+    "X 1.1 search": ({"statuses": [{"full_text": WHOLE}], "search_metadata": {}}, [WHOLE]),
+    "X 2 pages": (
+        [
+            {
+                "data": [
+                    {"id": "2", "text": "RT @a: We…", "referenced_tweets": [REFERENCE]},
+                    {"text": "Mine", "referenced_tweets": [REFERENCE | {"type": "quoted"}]},
+                ],
+                "includes": {"tweets": [{"id": "1", "text": CUT, "note_tweet": {"text": WHOLE}}]},
+            },
+            {"meta": {"result_count": 0}},
+        ],
+        [WHOLE, "Mine"],
+    ),
+    "X 2 stream": (
+        {
+            "data": {"text": "RT @a: We…", "referenced_tweets": [REFERENCE]},
+            "includes": {"tweets": [{"id": "1", "text": WHOLE}]},
+            "matching_rules": [{"id": "1"}],
+        },
+        [WHOLE],
+    ),
+    "X archive": (
+        [{"tweet": {"full_text": WHOLE, "entities": {"hashtags": [{"text": "other"}]}}}],
+        [WHOLE],
+    ),
+    "X archive's long posts": ([{"noteTweet": {"core": {"text": WHOLE}}}], [WHOLE]),
+    "snscrape": (
+        [{"rawContent": "RT…", "content": "RT…", "retweetedTweet": {"rawContent": WHOLE}}],
+        [WHOLE],
+    ),
+    "Apify": (
+        [{"text": WHOLE, "fullText": WHOLE[:20]}, {"text": "RT…", "retweet": {"text": WHOLE}}],
+        [WHOLE, WHOLE],
+    ),
+    "Twint": ([{"tweet": WHOLE, "retweet": False}], [WHOLE]),
+    "Bluesky feed": ({"feed": [{"post": bluesky("a"), "reply": {"parent": bluesky("b")}}]}, ["a"]),
+    "Bluesky search": ({"posts": [bluesky("a"), bluesky("")], "cursor": "2"}, ["a", ""]),
+    "Jetstream": ([{"kind": "commit", "commit": {"record": {"text": "a"}}}], ["a"]),
+    "Mastodon": (
+        [
+            {"content": "<p>a</p>", "text": None, "reblog": None, "account": {"note": "other"}},
+            {"content": "", "reblog": {"content": "<p>b</p>"}},
+        ],
+        ["<p>a</p>", "<p>b</p>"],
+    ),
+    "Mastodon archive": (
+        {"orderedItems": [{"object": {"content": "a"}}, {"object": "https://example.org/1"}]},
+        ["a", ""],
+    ),
+    "Reddit thread": (
+        [
+            listing(thing("t3", title="Title", selftext="a")),
+            listing(thing("t1", body="b", replies=listing(thing("t1", body="c", replies="")))),
+        ],
+        ["Title\n\na", "b", "c"],
+    ),
+    "Reddit dump": (
+        [{"title": "Link", "selftext": ""}, {"title": "Left", "selftext": "[removed]"}],
+        ["Link", "Left"],
+    ),
+    "YouTube": (
+        {
+            "items": [
+                {
+                    "snippet": {"topLevelComment": youtube("a")},
+                    "replies": {"comments": [youtube("b")]},
+                }
+            ]
+        },
+        ["a", "b"],
+    ),
+    "App Store feed": (
+        {"feed": {"title": {"label": "x"}, "entry": [review("T", "a")]}},
+        ["T\n\na"],
+    ),
+    "App Store feed of one": ({"feed": {"entry": review("T", "a")}}, ["T\n\na"]),
+    "App Store Connect": ({"data": [{"attributes": {"title": "T", "body": "a"}}]}, ["T\n\na"]),
+    "Google Play": (
+        {"reviews": [{"reviewId": "1", "comments": [{"userComment": {"text": "a"}}]}]},
+        ["a"],
+    ),
+    "a page of no known name": ({"message": "OK", "data": {"found": [{"body": "a"}]}}, ["a"]),
+    "posts by ID": ({"1052": {"text": "a"}, "1053": {"text": "b"}}, ["a", "b"]),
+    "pandas' default": ({"id": {"0": 7, "1": 8}, "text": {"0": "a", "1": "b"}}, ["a", "b"]),
+    "a post with comments": ([{"text": "a", "comments": [{"text": "other"}], "data": []}], ["a"]),
+}
+
+
+@pytest.mark.parametrize("layout", ["one line", "indented", "JSON Lines"])
+@pytest.mark.parametrize(("export", "expected"), EXPORTS.values(), ids=EXPORTS)
+def test_a_known_shape_needs_no_option(texts, export, expected, layout):
+    if layout == "JSON Lines":
+        assert texts("a.jsonl", export if isinstance(export, list) else [export]) == expected
+    else:
+        indent = 2 if layout == "indented" else None
+        assert texts("a.json", json.dumps(export, indent=indent)) == expected
+
+
+@pytest.mark.parametrize("shape", ["X 1.1 stream", "X archive", "Mastodon", "Reddit dump"])
+@pytest.mark.parametrize("flatten", [pd.DataFrame, pd.json_normalize])
+def test_an_export_that_went_through_pandas_to_csv(texts, shape, flatten):
+    export, expected = EXPORTS[shape]
+    assert texts("a.csv", flatten(export).to_csv()) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("text,full_text", "longer"),
+        ("title,text", "longer"),
+        ("title,body", "a\n\nlonger"),
+        ("Review Title,Review Text", "a\n\nlonger"),
+        ("text,comment", "a"),
+        ("text,retweet/text", "longer"),
+        (",comment", "longer"),
+    ],
+)
+def test_usual_columns(texts, header, expected):
+    assert texts("a.csv", f"{header}\na,longer\n") == [expected]
+
+
+def test_the_field_is_named_and_its_text_gets_a_column(save, caplog):
+    posts = read_posts(save("a.jsonl", [{"data": [{"text": CUT, "note_tweet": {"text": WHOLE}}]}]))
+    assert caplog.messages == [
+        "Reading the text from the fullest of 'data[].note_tweet.text' and 'data[].text'."
+    ]
+    assert (posts.text, *posts.table.iloc[0][["text", "tse_text"]]) == ("tse_text", CUT, WHOLE)
+
+
+NESTED = [{"doc": {"title": "T", "note": "a", "tags": [{"name": "x"}, {"name": "y"}]}}]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "expected"),
+    [
+        ("doc.note", "a"),
+        ("doc.tags.1.name", "y"),
+        ("doc.tags[0].name", "x"),
+        (["doc.title", "doc.note"], "T\n\na"),
+        ("doc.title+doc.note", "T\n\na"),
+        ("doc.title, doc.note", "T\n\na"),
+    ],
+)
+def test_a_path_names_any_field(texts, chosen, expected):
+    assert texts("a.jsonl", NESTED, chosen) == [expected]
+
+
+@pytest.mark.parametrize("chosen", ["answer", "found.answer", "found[].answer"])
+def test_a_path_may_start_at_the_page(texts, chosen):
+    assert texts("a.json", {"found": [{"answer": "a"}, {"answer": "b"}]}, chosen) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "message"),
+    [
+        ("doc", "line 1 has an object, not a text.*'title', 'note'"),
+        ("doc.tags", "line 1 has a list"),
+        ("doc.nope", "no column called 'doc.nope'. Its columns are 'doc.title', 'doc.note'"),
+        (None, "Its columns are 'doc.title'.*--text-column"),
+    ],
+)
+def test_an_object_or_a_list_is_never_text(texts, chosen, message):
+    with pytest.raises(InputError, match=message):
+        texts("a.jsonl", NESTED, chosen)
+
+
+def test_groups_by_path_and_by_list(save):
+    rows = [
+        {"tweet": {"text": "a", "user": {"name": "ann"}, "tags": [{"tag": "x"}, {"tag": "y"}]}},
+        {"tweet": {"text": "b", "user": {"name": "bo"}, "tags": [{"tag": "x"}]}},
+    ]
+    posts = read_posts(save("a.jsonl", rows))
+    assert posts.field("user.name").to_dict() == {1: "ann", 2: "bo"}
+    assert list(posts.members("tweet.tags.tag").items()) == [(1, "x"), (1, "y"), (2, "x")]
+    with pytest.raises(InputError, match=r"Name one of tweet\.user\.name"):
+        posts.members("user")
+
+
+def test_a_page_gives_its_posts_their_authors(save):
+    page = {"data": [{"text": "a", "author_id": "7"}], "includes": {"users": [USER]}}
+    assert list(read_posts(save("a.json", page)).field("author.screen_name")) == ["ann"]
