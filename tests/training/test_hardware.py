@@ -7,6 +7,26 @@ from tse.training.devices.hardware import Hardware
 from tse.training.trainer import make_trainer
 
 
+@pytest.fixture
+def gpus(monkeypatch):
+    """Make torch report these GPUs, as a build for sm_75 and later would."""
+
+    def gpus(count, *, bf16=True, driver=True, capability=(9, 0)):
+        facts = {
+            "device_count": count,
+            "is_available": count and driver,
+            "is_bf16_supported": bf16,
+            "get_device_capability": capability,
+            "get_device_name": "P100",
+            "get_arch_list": ["sm_75", "sm_90a", "sm_120", "compute_120"],
+        }
+        for name, fact in facts.items():
+            monkeypatch.setattr(torch.cuda, name, lambda *_, fact=fact, **__: fact)
+        monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+
+    return gpus
+
+
 @pytest.mark.parametrize(
     ("present", "bf16", "asked", "expected"),
     [
@@ -16,17 +36,26 @@ from tse.training.trainer import make_trainer
         (1, False, 8, Hardware("cuda", 1, "16-mixed")),
     ],
 )
-def test_choice(monkeypatch, present, bf16, asked, expected):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: present)
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: bf16)
+def test_choice(gpus, present, bf16, asked, expected):
+    gpus(present, bf16=bf16)
     options = {"accelerator": "auto", "devices": None, "precision": "auto", "cpu_bf16": False}
     assert Hardware.choose(gpus=asked, **options) == expected
 
 
-def test_insisting_on_a_missing_gpu_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
-    with pytest.raises(InputError, match="finds no GPU"):
-        Hardware.choose(gpus=1, accelerator="gpu", devices=None, precision="auto", cpu_bf16=False)
+@pytest.mark.parametrize(
+    ("facts", "reason"),
+    [
+        ({"count": 0}, "finds no GPU"),
+        ({"count": 1, "driver": False}, "driver can't run"),
+        ({"count": 1, "capability": (6, 0)}, "no kernels for the P100"),
+    ],
+)
+def test_the_cpu_stands_in_for_an_unusable_gpu_unless_one_is_insisted_on(gpus, facts, reason):
+    gpus(**facts)
+    options = {"gpus": 1, "devices": None, "precision": "auto", "cpu_bf16": False}
+    assert Hardware.choose(accelerator="auto", **options).accelerator == "cpu"
+    with pytest.raises(InputError, match=reason):
+        Hardware.choose(accelerator="gpu", **options)
 
 
 def test_graphs_need_one_gpu_and_no_loss_scaling():

@@ -11,6 +11,7 @@ import onnxruntime
 import torch
 from torch import Tensor, nn
 
+from tse.errors import InputError
 from tse.inference.exported import ExportedModel
 from tse.models.runtime import TorchModel
 from tse.text.posts import Posts
@@ -18,6 +19,7 @@ from tse.text.posts import Posts
 # Of unequal lengths, so that the traced code is the one that handles padding.
 _EXAMPLES = ["So cool", "This is not quite what I hoped for!"]
 _OUTPUT_AXES = {"labels": {0: "B"}, "spans": {0: "B", 2: "W", 3: "W"}, "features": {0: "B"}}
+_LARGEST_BYTES = 2**31 - 2**25  # a protobuf's limit, less room for the graph itself
 
 
 class _Positional(nn.Module):
@@ -33,6 +35,13 @@ class _Positional(nn.Module):
 
 
 def trace(model: TorchModel) -> ExportedModel:
+    size = sum(weight.nbytes for weight in model.network.state_dict().values())
+    if size > _LARGEST_BYTES:
+        raise InputError(
+            f"The model has {size / 1e9:.1f} GB of weights, and an ONNX file holds "
+            f"{_LARGEST_BYTES / 1e9:.1f} GB. Predict with the run itself, or distil it with "
+            "experiment=distilled and export the student."
+        )
     batch = model.featuriser(Posts.cut(_EXAMPLES)).batch(np.arange(len(_EXAMPLES)))
     axes = {name: {n: f"{name}_{n}" for n in range(each.ndim)} for name, each in batch.items()}
     given = model.logits(batch)._asdict()

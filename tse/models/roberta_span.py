@@ -6,7 +6,6 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils.logging import set_tqdm_hook
 
 from tse.errors import InputError
 from tse.inputs.subwords import SubwordFeaturiser
@@ -71,15 +70,15 @@ class RobertaSpan(Network):
     def create(
         cls, posts: Posts, *, backbone: str = "", spell_out: bool = False, **options: Any
     ) -> Self:
-        set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"delay": 2}))
         try:
-            pretrained = AutoModel.from_pretrained(backbone, trust_remote_code=False)
+            # The tokenizer first: it is small, and may be a reason not to download the weights.
             tokenizer = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            reason = str(error).splitlines()[0]
+            if not tokenizer.is_fast:
+                raise ValueError("it has no fast tokenizer, which spans need for their offsets.")
+            pretrained = AutoModel.from_pretrained(backbone, trust_remote_code=False)
+        except (ImportError, OSError, ValueError) as error:
+            reason = str(error).strip().splitlines()[0]
             raise InputError(f"Can't load model.backbone={backbone}: {reason}") from error
-        if not tokenizer.is_fast:
-            raise InputError(f"model.backbone={backbone} has no fast tokenizer.")
         # RoBERTa's positions start at 2.
         longest = getattr(pretrained.config, "max_position_embeddings", 514) - 2
         tokenizer.backend_tokenizer.enable_truncation(longest)

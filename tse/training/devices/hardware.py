@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,9 +34,9 @@ class Hardware:
             raise InputError(f"trainer.accelerator={accelerator} must be auto, cpu or gpu.")
         if not isinstance(gpus, int) or gpus < 0 or not isinstance(devices, int | None):
             raise InputError("trainer.gpus and trainer.devices are counts, such as 2.")
-        insists, present = accelerator in ("gpu", "cuda"), torch.cuda.device_count()
+        insists, present = accelerator in ("gpu", "cuda"), usable_gpus()
         if insists and not present:
-            raise InputError(f"trainer.accelerator={accelerator}, but torch finds no GPU.")
+            raise InputError(f"trainer.accelerator={accelerator}, but {no_gpu_reason()}.")
         on_gpu = insists or (accelerator == "auto" and gpus > 0 and present > 0)
         kind, count = ("cuda", min(max(gpus, 1), present)) if on_gpu else ("cpu", 1)
         if precision == "auto":
@@ -48,12 +49,36 @@ class Hardware:
         return name if self.devices == 1 else f"{self.devices} x {name}"
 
 
+def usable_gpus() -> int:
+    """`torch.cuda.device_count` also counts those that the driver or this torch can't run."""
+    return torch.cuda.device_count() if torch.cuda.is_available() and _has_kernels() else 0
+
+
+def no_gpu_reason() -> str:
+    """Why `usable_gpus` is 0, as part of a sentence."""
+    if not torch.backends.cuda.is_built():
+        return "this build of torch has no CUDA"
+    if not torch.cuda.device_count():
+        return "torch finds no GPU"
+    if not torch.cuda.is_available():
+        return f"the GPU's driver can't run this torch's CUDA {torch.version.cuda}"
+    return f"this build of torch has no kernels for the {torch.cuda.get_device_name()}"
+
+
+def _has_kernels() -> bool:
+    """Builds of torch drop old GPUs, such as the P100, and still call them available."""
+    built_for = [int(each) for each in re.findall(r"sm_(\d+)", str(torch.cuda.get_arch_list()))]
+    major, minor = torch.cuda.get_device_capability()
+    return 10 * major + minor >= min(built_for, default=0)
+
+
 def mixed_precision_type(accelerator: str, cpu_bf16: bool) -> torch.dtype | None:
     """The type for matrix products, or None for fp32. Emulated bf16 is slower than either."""
     if accelerator == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
-    return torch.bfloat16 if cpu_bf16 and torch.cpu.get_capabilities().get("avx512_bf16") else None
+    # The public `torch.cpu.get_capabilities` is newer than our lowest torch.
+    return torch.bfloat16 if cpu_bf16 and torch.cpu._is_avx512_bf16_supported() else None
 
 
 def global_rank() -> int:
