@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from tse import __version__
-from tse.cli import models, predicting, reporting, scoring
+from tse.cli import models, predicting, reporting, scoring, serving
 from tse.errors import short_errors
 from tse.extras import naming_extras
 
@@ -21,7 +21,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"tse {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for group in (predicting, reporting, scoring, models):
+    for group in (predicting, serving, reporting, scoring, models):
         group.add_commands(commands)
     return parser
 
