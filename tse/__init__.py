@@ -1,10 +1,12 @@
 """How a tweet feels, and which words show it."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tse import errors
 
 if TYPE_CHECKING:
+    from tse import spark as spark
     from tse.loading import load
 
 __all__ = ["__version__", "errors", "load"]
@@ -17,4 +19,6 @@ def __getattr__(name: str) -> object:
         from tse.loading import load
 
         return load
+    if name == "spark":
+        return import_module("tse.spark")
     raise AttributeError(f"module 'tse' has no attribute {name!r}")

@@ -17,3 +17,8 @@ def add_commands(commands: Commands) -> None:
         default="auto",
         help="auto: int8 if it holds the run's validation scores",
     )
+
+    push = command(commands, "push", "Upload a model to the Hugging Face Hub, privately.")
+    push.add_argument("model", metavar="MODEL", help="a run, an export or an adapted model")
+    push.add_argument("repository", metavar="ORG/NAME[@TAG]")
+    push.add_argument("--public", action="store_true", help="let anyone download it")

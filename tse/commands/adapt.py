@@ -16,10 +16,9 @@ from tse.files import expanded
 from tse.inference.adapted import KIND, AdaptedModel
 from tse.inference.answers import Skip, skip_counts
 from tse.inference.batch import skip_reasons
-from tse.inference.card import model_folder
 from tse.inference.ensemble import Ensemble
 from tse.inference.provenance import count_seen, training_record
-from tse.loading import BUNDLED, open_model
+from tse.loading import BUNDLED, find_model, open_model
 from tse.tables.columns import LABEL_COLUMNS, missing_column
 from tse.tables.formats.table import as_texts, counted, note, some_rows
 from tse.tables.labelled import Columns, find_labels
@@ -56,7 +55,7 @@ def run(
         raise InputError(f"{target} already exists. Choose a new folder.")
     if len(models) > 1:
         raise InputError("Adapt one model at a time. The adapted ones can make an ensemble.")
-    folder = model_folder(Path(models[0])) if models else BUNDLED
+    folder = find_model(models[0]) if models else BUNDLED
     model = open_model(folder, device)
     base = Ensemble([model], head)
     rows = _read(LoadedPosts.of(PostReader.open(source, text_column, **reading)), label_column)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from tse.errors import InputError
 from tse.files import expanded
 
 FORMAT_VERSION = 2
-_FILE = "model.json"
+CARD_FILE = "model.json"
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,14 @@ class ModelCard:
 
     def save(self, folder: Path) -> None:
         """Write the card, with the checksums of the files that are already in the folder."""
-        card = replace(self, checksums=_checksums(folder))
-        fields = {"format_version": FORMAT_VERSION, **asdict(card)}
-        (folder / _FILE).write_text(json.dumps(fields, indent=2) + "\n")
+        (folder / CARD_FILE).write_text(replace(self, checksums=_checksums(folder)).to_json())
+
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        fields = json.loads((folder / _FILE).read_bytes())
+        fields = json.loads((folder / CARD_FILE).read_bytes())
         if (version := fields.pop("format_version")) > FORMAT_VERSION:
             raise InputError(
                 f"{folder} has format version {version}, and this tse reads up to "
@@ -52,8 +54,8 @@ class ModelCard:
         """The card, if the folder's files are the ones it was saved with. Format 1 can't say."""
         if not self.checksums:
             return replace(self, checksums=_checksums(folder))
-        for name, checksum in self.checksums.items():
-            if _checksum(folder / Path(name).name) != checksum:
+        for name, expected in self.checksums.items():
+            if checksum(folder / Path(name).name) != expected:
                 raise InputError(
                     f"Can't load the model in {folder}: {name} is damaged or is another model's."
                 )
@@ -72,11 +74,17 @@ class ModelCard:
         return [weights.get(name, 0) / sum(weights.values()) for name in self.heads]
 
 
+def models_digest(cards: Iterable[ModelCard], head: str | None = None) -> str:
+    """Twelve hexadecimal digits for these models together, with this head."""
+    parts = [*(card.digest for card in cards), head or ""]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+
+
 def model_folder(path: Path) -> Path:
     """The folder that holds a model's files, given either that folder or its run's."""
     path = expanded(path)
     for folder in (path, path / "model"):
-        if (folder / _FILE).is_file():
+        if (folder / CARD_FILE).is_file():
             return folder
     if (path / "checkpoints").is_dir():
         raise InputError(f"{path} is unfinished. Continue it: python -m tse.train resume={path}")
@@ -85,9 +93,11 @@ def model_folder(path: Path) -> Path:
 
 def _checksums(folder: Path) -> dict[str, str]:
     files = sorted(each for each in folder.iterdir() if each.is_file())
-    return {each.name: _checksum(each) for each in files if each.name not in (_FILE, "README.md")}
+    return {
+        each.name: checksum(each) for each in files if each.name not in (CARD_FILE, "README.md")
+    }
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -15,7 +15,11 @@ _BAG_WORDS = 16  # a larger bag of a long post's words would drown its one telli
 
 
 class Ensemble:
-    """Its models may differ in tokenizer, as all of them score words."""
+    """Its models may differ in tokenizer, as all of them score words.
+
+    A classifier may lack some labels, such as neutral. It then only shares out the probability
+    that the models with every label give to its own.
+    """
 
     def __init__(
         self, models: Sequence[Model], head: str | None = None, batch_positions: int = 4096
@@ -23,9 +27,10 @@ class Ensemble:
         """`head` replaces each model's default. A batch holds up to `batch_positions` tokens."""
         self.models, self.head, self.batch_positions = list(models), head, batch_positions
         cards = [model.card for model in models]
-        self.labels = cards[0].labels
+        self.labels = max((card.labels for card in cards), key=len)
         for card in cards:
-            if card.labels != self.labels:
+            is_part = not card.finds_spans and set(card.labels) < set(self.labels)
+            if card.labels != self.labels and not is_part:
                 raise InputError(
                     f"An ensemble needs one set of labels, not {self.labels} and {card.labels}."
                 )
@@ -56,7 +61,11 @@ class Ensemble:
             weights = np.array(model.card.head_weights(head or self.head), np.float32)
             by_head = labels.reshape(len(labels), len(weights), -1)
             members.append(softmax(np.einsum("bhl,h->bl", by_head, weights)))
-        return _mean(members)
+        whole = _mean([each for each in members if each.shape[1] == len(self.labels)])
+        if all(each.shape == whole.shape for each in members):
+            return whole
+        pairs = zip(self.models, members, strict=True)
+        return _mean([self._completed(each, model.card.labels, whole) for model, each in pairs])
 
     def span_probabilities(self, logits: Sequence[Logits], labels: Ints) -> Floats:
         """[B, W, W] of each (first word, last word) pair, under each row's label number."""
@@ -67,6 +76,12 @@ class Ensemble:
                 table /= model.card.temperature
                 members.append(softmax(table))
         return _mean(members)
+
+    def _completed(self, probabilities: Floats, labels: list[str], whole: Floats) -> Floats:
+        own = [self.labels.index(label) for label in labels]
+        completed = whole.copy()
+        completed[:, own] = probabilities * whole[:, own].sum(1, keepdims=True)
+        return completed
 
 
 def _mean(arrays: list[Floats]) -> Floats:

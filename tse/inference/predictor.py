@@ -1,9 +1,9 @@
 """What `tse.load` returns: an ensemble, and the workers that run it on any number of texts."""
 
-import hashlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from tse.arrays import Ints, lengths_of
 from tse.errors import InputError
 from tse.inference.answers import Answers, Skip
 from tse.inference.batch import ScoredBatch, predict_batch, score_batch
+from tse.inference.card import models_digest
+from tse.inference.columns import answer_arrays
 from tse.inference.ensemble import Ensemble
+from tse.inference.frames import column_values, with_columns
 from tse.inference.model import Model
 from tse.inference.opinions import Opinion, opinions_batch
 from tse.inference.prediction import Prediction, predictions
@@ -26,6 +29,7 @@ BATCH_TEXTS = 4096
 BATCH_CHARACTERS = 400_000
 _FEWEST_TEXTS_TO_SHARE = 64
 
+Frame = TypeVar("Frame")
 # Texts, the label numbers to explain if any, and perhaps a name to ask each text about.
 Question = tuple[Sequence[str], Ints | None] | tuple[Sequence[str], Ints | None, Sequence[str]]
 
@@ -59,8 +63,7 @@ class Predictor:
     @cached_property
     def digest(self) -> str:
         """Twelve hexadecimal digits that identify the models' files and the chosen head."""
-        parts = [*(model.card.digest for model in self.models), self.ensemble.head or ""]
-        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+        return models_digest([model.card for model in self.models], self.ensemble.head)
 
     def predict(
         self,
@@ -87,6 +90,29 @@ class Predictor:
         for (batch, *_), answers in zip(questions, self.stream(questions), strict=True):
             found += predictions(batch, answers, self.labels, partial(self.opinions, batch))
         return found
+
+    def predict_frame(
+        self,
+        frame: Frame,
+        column: str = "text",
+        *,
+        probabilities: bool = False,
+        sentiment_column: str | None = None,
+        about_column: str | None = None,
+    ) -> Frame:
+        """A pandas, Polars or Arrow table like this one, with the columns that `tse predict` adds.
+
+        The keywords are that command's options. A row that gets no label has nulls.
+        """
+        texts = checked_texts(column_values(frame, column))
+        given = names = None
+        if sentiment_column is not None:
+            given = self.label_numbers(texts, column_values(frame, sentiment_column))
+        if about_column is not None:
+            names = checked_texts(column_values(frame, about_column))
+        answers = self.answer(texts, given, names)
+        arrays = answer_arrays(texts, answers, self.labels, probabilities=probabilities)
+        return with_columns(frame, arrays, answers.skipped != Skip.NONE)  # type: ignore[no-any-return]
 
     def answer(
         self, texts: Sequence[str], given: Ints | None = None, about: Sequence[str] | None = None

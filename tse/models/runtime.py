@@ -34,7 +34,7 @@ class TorchModel:
     def logits(self, batch: dict[str, Ints]) -> Logits:
         device = next(self.network.parameters()).device
         arrays = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
-        with nullcontext() if self.uses_every_core else _one_thread():
+        with nullcontext() if self.uses_every_core else one_thread():
             scores = self.network(**arrays)
         if not self.card.finds_spans:
             scores = scores._replace(spans=None)
@@ -63,7 +63,7 @@ class TorchModel:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     threads = torch.get_num_threads()  # each of Python's threads has a count of its own
     torch.set_num_threads(1)
     try:

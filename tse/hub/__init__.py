@@ -1,0 +1,1 @@
+"""The Hugging Face Hub: fetching and sharing models, and running its classifiers."""
