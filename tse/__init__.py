@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tse import errors
+from tse.version import __version__
 
 if TYPE_CHECKING:
     from tse import spark as spark
     from tse.loading import load
 
 __all__ = ["__version__", "errors", "load"]
-__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

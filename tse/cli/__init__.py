@@ -7,10 +7,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from tse import __version__
 from tse.cli import models, predicting, reporting, scoring, serving
 from tse.errors import short_errors
 from tse.extras import naming_extras
+from tse.version import __version__
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from tse import __version__
 from tse.inference.card import ModelCard
+from tse.version import __version__
 
 _SCORES = {
     "val/accuracy": "Accuracy",

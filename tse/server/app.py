@@ -14,7 +14,6 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
-from tse import __version__
 from tse.errors import InputError, printable
 from tse.inference.predictor import Predictor
 from tse.server.answering import Answer, Query, QueryReader, answer_queries
@@ -22,6 +21,7 @@ from tse.server.batcher import Batcher, Overloaded
 from tse.server.metrics import Metrics
 from tse.server.schema import Health, PredictRequest, PredictResponse, Refusal
 from tse.server.settings import Limits
+from tse.version import __version__
 
 _PAGE = Path(__file__).with_name("page.html")
 _REFUSALS = {

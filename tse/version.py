@@ -1,0 +1,3 @@
+"""The release, for both packages."""
+
+__version__ = "0.2.0"
