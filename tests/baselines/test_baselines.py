@@ -110,3 +110,11 @@ def test_a_pair_that_cannot_work_says_why_and_a_sweep_skips_it(train):
         train("model=naive_bayes", "features=glove")
     sweep = train("-m", "model=naive_bayes", "features=glove,tfidf")
     assert [path.parent.name for path in sweep.glob("*/metrics.json")] == ["1"]
+
+
+def test_the_logistic_regressions_l1_penalty_takes_effect():
+    features = np.random.default_rng(0).normal(size=(200, 50))
+    classifier = CLASSIFIERS["logistic_regression"](l1_ratio=1.0, C=0.05)
+    (weights,) = classifier.fit(features, features[:, 0] > 0).estimators_[0].coef_
+    assert weights[0] > 0
+    assert (weights == 0).mean() > 0.9

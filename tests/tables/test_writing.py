@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 
 import pandas as pd
@@ -6,7 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tse.tables.formats import delimited
 from tse.tables.formats.formulas import could_run
+from tse.tables.formats.table import Batch
 from tse.tables.frames import read_table, write_table
 
 PIECES = [*"a =+-@(,;|!\t\"'\r\n\\{%é😂\x01\u2028", "\r\n", "_x0041_", "<r>", "</r>", "NA", "1"]
@@ -27,6 +30,14 @@ def test_a_table_reads_back_as_it_was_but_for_apostrophes(tmp_path_factory, name
     if "sv" in name:
         table = table.map(lambda cell: f"'{cell}" if could_run(cell) else cell)
     assert read_table(path, expect=["text"]).to_dict("list") == table.to_dict("list")
+
+
+@given(rows=st.integers(1, 3).flatmap(lambda n: st.lists(st.tuples(*[CELLS] * n), min_size=1)))
+def test_csv_is_written_as_the_csv_module_writes_it(rows):
+    csv.writer(expected := io.StringIO(newline="")).writerows(rows)
+    batch = Batch.of_rows(range(len(rows) - 1), rows[0], rows[1:])
+    delimited.write(written := io.BytesIO(), rows[0], [batch], ",")
+    assert written.getvalue().decode() == expected.getvalue()
 
 
 @given(cell=CELLS)

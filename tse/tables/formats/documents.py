@@ -7,7 +7,7 @@ such as ijson would refuse the NaN that Python writes and the half emoji of a cu
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from tse.errors import InputError
 from tse.tables.formats.lines import LONGEST_LINE, Text
@@ -19,10 +19,15 @@ DECODER = json.JSONDecoder(parse_float=Numeral)
 ASSIGNMENT = re.compile(r"\s*(?:window\.|var |Grailbird\.)[\w.]+\s*=")  # as X archives open
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
+_OPENING = re.compile(r'\{\s*"[^"]*"')  # up to an object's first key
 _UNFINISHED = re.compile(r"[^\n]{0,16}\Z")  # room for part of a number, an escape or "false"
 _DEEPEST = 8
 _LONGEST_INDENT = 80
+
+
+class Values(NamedTuple):
+    lines: list[int]  # on which each starts, or in a run of objects the first
+    items: list[Any]
 
 
 class _Malformed(Exception):
@@ -34,15 +39,16 @@ class _TooLong(Exception):
 
 
 class Document:
-    """Iterating gives each value that may hold posts, with the line on which it starts."""
+    """Iterating gives the values that may hold posts, some at a time."""
 
     def __init__(self, text: Text, pages: Pages, blocks: Iterator[str]) -> None:
         self._text, self._pages, self._blocks = text, pages, blocks
         self._buffer, self._at = "", 0
         self._line, self._counted = 1, 0  # the line of the buffer's character `_counted`
         self.characters = 0  # read so far
+        self._tried = 0  # how many had been, when a run of objects was last tried
 
-    def __iter__(self) -> Iterator[tuple[int, Any]]:
+    def __iter__(self) -> Iterator[Values]:
         while len(self._buffer) < _LONGEST_INDENT and self._read_more():
             pass
         if opening := ASSIGNMENT.match(self._buffer):
@@ -53,23 +59,25 @@ class Document:
                     self._at += 1
                 elif mark == "[":
                     yield from self._items()
-                else:
+                elif mark == "{":
                     yield from self._whole_or_parts(0)
+                else:
+                    self._expect("{")
         except _Malformed as fault:
             # A cut file has nothing more to lose. Otherwise the rows that follow can't be found.
             if "is cut short" not in str(fault):
                 raise InputError(str(fault)) from None
             self._text.bad_rows.reject(str(fault))
 
-    def _items(self, depth: int = 0) -> Iterator[tuple[int, Any]]:
+    def _items(self, depth: int = 0) -> Iterator[Values]:
         """The items of the array that opens here."""
         self._at += 1
         while self._peek() != "]":
-            yield from self._run_of_objects()
+            if self._tried != self.characters:
+                yield from self._run_of_objects()
             indent = self._indent()
             try:
-                for line, item in self._whole_or_parts(depth + 1):
-                    yield line, {"text": item} if type(item) is str else item
+                yield from self._whole_or_parts(depth + 1)
             except _Malformed as fault:
                 if indent is None or "is cut short" in str(fault):
                     raise
@@ -81,38 +89,42 @@ class Document:
                 self._expect(",")
         self._at += 1
 
-    def _run_of_objects(self) -> list[tuple[int, Any]]:
-        """The items from here that are whole in the buffer and are followed by another."""
-        found, buffer = [], self._buffer
-        try:
-            while buffer.startswith("{", self._at):
-                item, end = DECODER.raw_decode(buffer, self._at)
-                if not (comma := _COMMA.match(buffer, end)):
-                    break
-                found.append((self._line_at(self._at), item))
-                self._at = comma.end()
-        except (ValueError, RecursionError):
-            pass  # `_value` will read on, or say what is wrong
-        return found
+    def _run_of_objects(self) -> Iterator[Values]:
+        """Most of the buffer's items in one call, which is three times as fast as one for each.
 
-    def _whole_or_parts(self, depth: int) -> Iterator[tuple[int, Any]]:
+        The last is taken to open as this one does. If that is wrong, the run won't be valid JSON.
+        """
+        self._tried = self.characters
+        if not (opening := _OPENING.match(self._buffer, self._at)):
+            return
+        last = self._buffer.rfind(opening[0], self._at)
+        run = self._buffer[self._at : last].rstrip(" \t\r\n")
+        if run.endswith(","):
+            try:
+                items = DECODER.decode(f"[{run[:-1]}]")
+            except (ValueError, RecursionError):
+                return
+            line, self._at = self._line_at(self._at), last
+            yield Values([line] * len(items), items)
+
+    def _whole_or_parts(self, depth: int) -> Iterator[Values]:
         line = self._line_at(self._at)
         try:
-            yield line, self._value()
+            yield Values([line], [self._value()])
         except _TooLong:
             yield from self._parts("", depth)
 
-    def _parts(self, path: str, depth: int) -> Iterator[tuple[int, Any]]:
+    def _parts(self, path: str, depth: int) -> Iterator[Values]:
         """The posts in a value that is too long to hold: an array, or the object around one."""
         if depth > _DEEPEST or (mark := self._peek()) not in "[{":
             raise _Malformed(f"{self._place()} is past the limit of {LONGEST_LINE:,} characters.")
         if mark == "[":
             is_page = None
-            for line, item in self._items(depth):
-                if is_page is None and (is_page := self._is_page(path, item)):
+            for values in self._items(depth):
+                if is_page is None and (is_page := self._is_page(path, values.items[0])):
                     self._pages.path = self._pages.path or path
                 if is_page:
-                    yield line, item
+                    yield values
             return
         self._at += 1
         while self._peek() != "}":

@@ -6,13 +6,14 @@ mention or a dash, and stay as they are. An apostrophe goes before those that co
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import Any
 
 from tse.tables.formats.table import Batch, Cells, as_texts
 from tse.tables.own import is_run_table, own_columns
 
-_OPENS = re.compile(r"\s*+[=+\-@]")
-_ANY_OPENS = re.compile(r"\0\s*+[=+\-@]")
+# A quick test that passes over nearly every mention.
+_SUSPECT = re.compile(r"\s*+(?:[=+\-]|@[^(!]*+[(!])")
 _NUMBER = re.compile(r"[+-][\d.,]++(?:[eE][+-]?\d+)?\Z")
 _SUM = re.compile(r"\s*+(?:=|[+-]\s*+(?:[\w$.]++\s*+[+*/^&=<>]|\$?[A-Z]{1,3}\$?\d++\s*+\Z))")
 _CALL = re.compile(
@@ -20,19 +21,18 @@ _CALL = re.compile(
       (?<![\w.])[\d.]*+\w[\w.]*+\(            # SUM(
     | [-+@=*/^&<>(;]\s*+[a-z_][\w.]*+\s++\(   # and with a space, where a name could stand
     | \b(?:hyperlink|webservice|import[a-z]{0,5}|image|dde|rtd|call|exec|register)\s++\(
-    | \|[^|!]*+!                              # program|topic!item
-    | ['\]]\w*+!\$?[a-z]                      # a cell of another workbook
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_LINK = re.compile(r"\|[^|!]*+!|(?:'|\]\w*+)!\$?[A-Za-z]")  # program|topic!item, or [book]sheet!A1
 # In a run's own table, one apostrophe comes off whatever this matches.
 _ESCAPED = re.compile(rf"'++(?!{_NUMBER.pattern})\s*+[=+\-@]")
 
 
 def could_run(cell: str) -> bool:
-    if not _OPENS.match(cell) or _NUMBER.match(cell):
+    if not _SUSPECT.match(cell) or _NUMBER.match(cell):
         return False
-    return bool(_SUM.match(cell) or (("(" in cell or "!" in cell) and _CALL.search(cell)))
+    return bool(_SUM.match(cell) or ("(" in cell and _CALL.search(cell)) or _LINK.search(cell))
 
 
 class Disarmer:
@@ -60,12 +60,12 @@ class Disarmer:
 
     def _disarmed(self, cells: Cells) -> tuple[Sequence[str], list[int]]:
         texts = as_texts(cells)
-        if self._is_reversible:
-            rows = [n for n, text in enumerate(texts) if could_run(text) or _ESCAPED.match(text)]
-        elif _ANY_OPENS.search("\0" + "\0".join(texts)):
-            rows = [n for n, text in enumerate(texts) if could_run(text)]
-        else:
+        whole = "".join(texts)
+        if not any(mark in whole for mark in "=+-@"):
             return texts, []
+        rows = [n for n in compress(count(), map(_SUSPECT.match, texts)) if could_run(texts[n])]
+        if self._is_reversible:
+            rows += compress(count(), map(_ESCAPED.match, texts))
         texts = list(texts)
         for row in rows:
             texts[row] = f"'{texts[row]}"

@@ -46,19 +46,30 @@ class Pages:
             self.holds_text(item) or any(self._lists(item)) for item in items[:100]
         )
 
-    def holds_text(self, record: Record, depth: int = 0) -> bool:
-        if type(record.get("text")) is str:
-            return True
+    def are_posts(self, values: list[Any]) -> bool:
+        """A quick test that each is one post: whether all have a text where the first has one."""
+        if set(map(type, values)) != {dict} or not (path := self._text_path(values[0])):
+            return False
+        if any("replies" in each or "data" in each for each in values):
+            return False
+        for key in path:
+            values = [each.get(key) if type(each) is dict else None for each in values]
+        return set(map(type, values)) == {str}
+
+    def holds_text(self, record: Record) -> bool:
+        return bool(self._text_path(record))
+
+    def _text_path(self, record: Record, depth: int = 0) -> tuple[str, ...]:
         for key, value in record.items():
             if type(value) is dict:
                 is_own = depth < _DEEPEST and key not in ASIDES and not is_id(key)
-                if is_own and self.holds_text(value, depth + 1):
-                    return True
+                if is_own and (path := self._text_path(value, depth + 1)):
+                    return key, *path
             elif key == "message" and "data" in record:  # an API's "OK"
                 continue
             elif type(value) is not list and self._is_text(key):
-                return True
-        return False
+                return (key,)
+        return ()
 
     def _lists(self, value: Any, path: str = "") -> Iterator[tuple[str, list[Record]]]:
         if type(value) is dict and value and all(map(is_id, value)):

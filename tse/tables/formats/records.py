@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from json.encoder import encode_basestring
-from typing import IO, Any
+from typing import IO
 
 from tse.errors import InputError
-from tse.tables.formats.documents import ASSIGNMENT, DECODER, Document
+from tse.tables.formats.documents import ASSIGNMENT, DECODER, Document, Values
 from tse.tables.formats.lines import HEAD_LINES, Text
 from tse.tables.formats.pages import Pages, Record
 from tse.tables.formats.table import ROWS_AT_ONCE, Batch, Cells, Table, as_json
@@ -23,7 +23,6 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 
-_Values = list[tuple[int, Any]]  # each with its line
 _Posts = tuple[list[int], list[Record]]
 
 
@@ -103,7 +102,7 @@ def _is_by_line(text: Text, named_lines: bool) -> bool:
 
 
 def _keys(known: list[str], records: list[Record], text: Text) -> list[str]:
-    if set(known).issuperset(chain.from_iterable(records)):
+    if set(known).issuperset(set().union(*records)):
         return known
     keys = list(dict.fromkeys(chain(known, *records)))
     if len(keys) > MOST_KEYS:
@@ -111,19 +110,28 @@ def _keys(known: list[str], records: list[Record], text: Text) -> list[str]:
     return keys
 
 
-def _line_values(text: Text) -> Iterator[_Values]:
+def _line_values(text: Text) -> Iterator[Values]:
     first = 1
     for lines in text.lines():
-        values: _Values = []
-        for number, line in enumerate(lines, first):
-            try:
-                values.append((number, DECODER.decode(line)))
-            except (ValueError, RecursionError):
-                if line.strip():
-                    text.bad_rows.reject(f"{text.name}, line {number}{_fault(line)}")
+        values = _decoded_lines(lines, first, text)
         first += len(lines)
-        if values or not lines:
+        if values.items or not lines:
             yield values
+
+
+def _decoded_lines(lines: list[str], first: int, text: Text) -> Values:
+    with suppress(ValueError, RecursionError):  # in one call, unless some line is blank or bad
+        if len(items := DECODER.decode(f"[{','.join(lines)}]")) == len(lines):
+            return Values(list(range(first, first + len(lines))), items)
+    values = Values([], [])
+    for number, line in enumerate(lines, first):
+        try:
+            values.items.append(DECODER.decode(line))
+            values.lines.append(number)
+        except (ValueError, RecursionError):
+            if line.strip():
+                text.bad_rows.reject(f"{text.name}, line {number}{_fault(line)}")
+    return values
 
 
 def _fault(line: str) -> str:
@@ -133,20 +141,23 @@ def _fault(line: str) -> str:
     return ': expected one JSON object a line, such as {"text": "hi"}.'
 
 
-def _document_values(text: Text, pages: Pages) -> Iterator[_Values]:
-    document, values, read = Document(text, pages, text.blocks()), [], 0
-    for value in document:
-        values.append(value)
-        if len(values) == ROWS_AT_ONCE or document.characters - read > _CHARACTERS_AT_ONCE:
+def _document_values(text: Text, pages: Pages) -> Iterator[Values]:
+    document, values, read = Document(text, pages, text.blocks()), Values([], []), 0
+    for lines, items in document:
+        values.lines.extend(lines)
+        values.items.extend({"text": item} if type(item) is str else item for item in items)
+        if len(values.lines) >= ROWS_AT_ONCE or document.characters - read > _CHARACTERS_AT_ONCE:
             yield values
-            values, read = [], document.characters
-    if values:
+            values, read = Values([], []), document.characters
+    if values.items:
         yield values
 
 
-def _posts(values: _Values, pages: Pages, text: Text) -> _Posts:
+def _posts(values: Values, pages: Pages, text: Text) -> _Posts:
+    if pages.are_posts(values.items):
+        return values
     lines, records = [], []
-    for line, value in values:
+    for line, value in zip(*values, strict=True):
         for item in value if type(value) is list else (value,):
             try:
                 found = pages.posts(item) if type(item) is dict else None

@@ -156,12 +156,12 @@ def as_text(cell: object) -> str:
 
 
 def as_texts(cells: Cells) -> Sequence[str]:
-    """`as_text` of each, without a call for each where they are all strings or whole numbers."""
+    """`as_text` of each, without a call for each where they are all strings or numbers."""
     kinds = set(map(type, cells))
     if kinds <= {str}:
         return cells
-    if kinds <= {str, int, bool, type(None)}:
-        return ["" if cell is None else str(cell) for cell in cells]
+    if kinds <= {str, int, float, bool, type(None)}:  # of which only NaN differs from itself
+        return ["" if cell is None or cell != cell else str(cell) for cell in cells]
     return list(map(as_text, cells))
 
 
