@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from tse import __version__
 from tse.analysis.labelling import check_label_count
 from tse.analysis.spans import are_shifted
 from tse.errors import InputError, printable
@@ -82,7 +83,7 @@ def run(
             predictor.labels,
             shifted=shifted,
             source=source.name,
-            model=f"{names} ({f'head {head}, ' if head else ''}digest {predictor.digest})",
+            model=f"{names} ({f'head {head}, ' if head else ''}digest {predictor.digest}) in tse {__version__}",
             notices=notices,
             by=by,
         )

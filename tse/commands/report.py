@@ -35,12 +35,12 @@ def _data(
     text_column: str | None,
     label_column: str | None,
     span_column: str | None,
-    encoding: str | None,
     mask: Path | None,
+    **reading: Any,
 ) -> str:
     shape = read_mask(mask) if mask else speech_bubble()
     columns = Columns(text_column, label_column, span_column)
-    rows = read_rows(source, columns, encoding, labelled=False, option="--{}-column")
+    rows = read_rows(source, columns, labelled=False, option="--{}-column", **reading)
     if rows.empty:
         raise InputError(f"{source} has a header but no rows.")
     if "sentiment" not in rows:
