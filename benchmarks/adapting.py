@@ -75,7 +75,9 @@ def main() -> None:
     rows = read_examples(options.source, Columns(label=options.label_column))
     rows["key"] = dedup_keys(Posts.cut(rows.text))
     means = {
-        size: pd.DataFrame(one_draw(rows, size, seed, options.model) for seed in range(DRAWS)).mean()
+        size: pd.DataFrame(
+            one_draw(rows, size, seed, options.model) for seed in range(DRAWS)
+        ).mean()
         for size in options.sizes
     }
     print(f"Accuracy on other rows, and time: means of {DRAWS} draws")

@@ -47,7 +47,9 @@ def main() -> None:
         labels = [each.label for each in model.predict(targets.text, about=about)]
         each = 1e6 * (time.process_time() - started) / len(targets)
         recall, low, high = metric_intervals(targets.assign(label=labels))["macro_recall"]
-        print(f"{title:<17} macro recall {recall:.3f} ({low:.3f} to {high:.3f}), {each:.0f} µs each")
+        print(
+            f"{title:<17} macro recall {recall:.3f} ({low:.3f} to {high:.3f}), {each:.0f} µs each"
+        )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def test_a_post_with_no_answer_is_wrong_and_one_with_no_label_is_left_out(tse, w
     assert {name: own["accuracy"] for name, own in scores["by"].items()} == {"easy": 1, "hard": 0}
     assert "jaccard" not in scores
     assert "count as wrong: 1 deleted or unavailable" in caplog.text
-    assert "Left out 1 row (line 6)" in caplog.text
+    assert "Left out 1 row (row 6)" in caplog.text
 
 
 def test_the_terminal_and_the_page_show_the_scores(tse, write, tmp_path):

@@ -36,12 +36,12 @@ def source(tmp_path):
 def test_each_flaw_is_counted(report, source):
     text = shown(report("data", source))
     for flaw in (
-        "Empty tweets 1",
+        "Empty posts 1",
         "ignoring case, mentions and links 1",
         "labels disagree 2",
         "Rows with no label 1",
-        "Tweets with no span 1",
-        "aren't in their tweet 1",
+        "Posts with no span 1",
+        "aren't in their post 1",
         "cut a word 2",
         "neutral 3 42.9%",
     ):
@@ -61,7 +61,7 @@ def test_tweets_and_labels_are_escaped(report, source):
         ("text,label\ngood day,up\nbad day,down\n", "Class balance", "Words in a span"),
         ("text\ngood day\nbad day\n", "--label-column", "Class balance"),
         ("text,span\ngood day,good\n", "Words in a span", "Class balance"),
-        ("text,label\n,up\n", "Empty tweets 1", "Words in a span"),
+        ("text,label\n,up\n", "Empty posts 1", "Words in a span"),
     ],
 )
 def test_spans_and_labels_are_optional(report, source, content, has, lacks):

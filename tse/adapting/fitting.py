@@ -8,7 +8,7 @@ import numpy as np
 
 from tse.adapting.regression import fit_regression
 from tse.arrays import Bools, Floats, Ints, softmax
-from tse.inference.adapted import Adapter, dense_inputs
+from tse.inference.adapted import Adapter, dense_inputs, product
 from tse.inference.batch import pooled_probabilities
 from tse.inference.ensemble import Ensemble
 from tse.inputs.terms import Terms
@@ -19,9 +19,9 @@ class Priors(NamedTuple):
     """How far each kind of input may move a logit, as a standard deviation."""
 
     bias: float = 0.7
-    logits: float = 0.5
+    logits: float = 0.8
     features: float = 0.7
-    terms: float = 1.0
+    terms: float = 1.2
 
 
 PRIORS = Priors()
@@ -93,7 +93,7 @@ class Adaptation:
         weights, term_weights = fit_regression(
             dense,
             tfidf._replace(values=tfidf.values * term_scale),
-            examples.inputs @ start,
+            product(examples.inputs, start),
             examples.labels,
             1 / np.bincount(examples.posts)[examples.posts],
         )
@@ -108,7 +108,7 @@ class Adaptation:
 
     def predict(self, adapter: Adapter, examples: Examples) -> Ints:
         """Each post's label number, as the adapted model would give it."""
-        logits = examples.inputs @ adapter.weights + adapter.term_logits(examples.windows)
+        logits = product(examples.inputs, adapter.weights) + adapter.term_logits(examples.windows)
         return examples.pooled_labels(logits, self.labels)
 
     def _head(self) -> Floats:

@@ -1,16 +1,25 @@
 """Multinomial logistic regression that corrects given logits."""
 
+import math
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from tse.arrays import Floats, Ints, softmax
+from tse.inference.adapted import product
 from tse.inputs.terms import SparseMatrix
 
 _MOST_STEPS = 300
 _MEMORY = 10
 _TOLERANCE = 1e-6  # of a step's gain, as a share of the loss
+
+
+class _Step(NamedTuple):
+    step: Floats
+    change: Floats  # of the gradient
+    curvature: float  # their dot product
 
 
 def fit_regression(
@@ -20,16 +29,16 @@ def fit_regression(
 
     Each weight has a standard normal prior, so an input's scale says how freely it may be used.
     """
-    width, transposed = dense.shape[1], sparse.transposed()
+    width, dense_t, sparse_t = dense.shape[1], dense.T.copy(), sparse.transposed()
     truth = np.arange(len(labels)), labels
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(-1, offsets.shape[1])
-        errors = softmax(offsets + dense @ weights[:width] + sparse @ weights[width:])
-        loss = flat @ flat / 2 - row_weights @ np.log(errors[truth].clip(1e-300))
+        errors = softmax(offsets + product(dense, weights[:width]) + sparse @ weights[width:])
+        loss = _dot(flat, flat) / 2 - _dot(row_weights, np.log(errors[truth].clip(1e-300)))
         errors[truth] -= 1
         errors *= row_weights[:, None]
-        return float(loss), flat + np.vstack([dense.T @ errors, transposed @ errors]).ravel()
+        return loss, flat + np.vstack([product(dense_t, errors), sparse_t @ errors]).ravel()
 
     start = np.zeros((width + sparse.shape[1]) * offsets.shape[1])
     weights = _minimise(loss_and_gradient, start).reshape(-1, offsets.shape[1])
@@ -39,28 +48,32 @@ def fit_regression(
 def _minimise(function: Callable[[Floats], tuple[float, Floats]], point: Floats) -> Floats:
     """L-BFGS for a strongly convex function. SciPy's would add 140 MB to the light package."""
     value, gradient = function(point)
-    history: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
+    history: deque[_Step] = deque(maxlen=_MEMORY)
     for _ in range(_MOST_STEPS):
         step = -_times_inverse_hessian(gradient, history)
-        if -(step @ gradient) <= _TOLERANCE * value:
+        if -_dot(step, gradient) <= _TOLERANCE * value:
             break
-        while (tried := function(point + step))[0] > value + 1e-4 * (step @ gradient):
+        while (tried := function(point + step))[0] > value + 1e-4 * _dot(step, gradient):
             step /= 2
-        history.append((step, tried[1] - gradient))
+        change = tried[1] - gradient
+        history.append(_Step(step, change, _dot(step, change)))
         point, (value, gradient) = point + step, tried
     return point
 
 
-def _times_inverse_hessian(gradient: Floats, history: deque[tuple[Floats, Floats]]) -> Floats:
-    """The two-loop recursion, over recent steps and the changes of gradient that they made."""
+def _times_inverse_hessian(gradient: Floats, history: deque[_Step]) -> Floats:
+    """The two-loop recursion, over recent steps."""
     if not history:
-        return gradient / max(float(np.linalg.norm(gradient)), 1)
+        return gradient / max(math.sqrt(_dot(gradient, gradient)), 1)
     direction, shares = gradient.copy(), []
-    for step, change in reversed(history):
-        shares.append(step @ direction / (step @ change))
+    for step, change, curvature in reversed(history):
+        shares.append(_dot(step, direction) / curvature)
         direction -= shares[-1] * change
-    step, change = history[-1]
-    direction *= step @ change / (change @ change)
-    for (step, change), share in zip(history, reversed(shares), strict=True):
-        direction += (share - change @ direction / (step @ change)) * step
+    direction *= history[-1].curvature / _dot(history[-1].change, history[-1].change)
+    for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
+        direction += (share - _dot(change, direction) / curvature) * step
     return direction
+
+
+def _dot(first: Floats, second: Floats) -> float:
+    return float(np.einsum("i,i", first, second))  # not `@`, for the reason that `product` gives

@@ -9,9 +9,10 @@ from tse.analysis.vocabulary import is_negation
 from tse.arrays import Bools, Floats
 from tse.text.labels import NEUTRAL
 from tse.text.normalise import normalise, spellings
-from tse.text.words import split_words
+from tse.text.posts import Posts
 
 _CLOSEST_SHARE = 0.2
+_POSTS_AT_ONCE = 50_000
 
 
 class Cause(NamedTuple):
@@ -50,19 +51,16 @@ def _close_calls(probabilities: Floats) -> Bools:
     return (margins.rank(method="max", pct=True) <= _CLOSEST_SHARE).to_numpy()
 
 
-def _wording(texts: "pd.Series[str]") -> tuple[Bools, Bools]:
-    """Which texts have a stretched word, and which a negation."""
-    seen: set[str] = set()
-    stretched: set[str] = set()
-    negating: set[str] = set()
-    found = np.zeros((2, len(texts)), bool)
-    for row, text in enumerate(texts):
-        words = set(split_words(text))
-        for word in words - seen:  # each distinct word is judged once
-            seen.add(word)
-            if word[0].isalpha() and len(spellings(word)) > 1:
-                stretched.add(word)
-            if is_negation(normalise(word)):
-                negating.add(word)
-        found[:, row] = bool(words & stretched), bool(words & negating)
-    return found[0], found[1]
+def _wording(texts: "pd.Series[str]") -> Bools:
+    """[2, B]: which texts have a stretched word, and which a negation."""
+    found = []
+    for first in range(0, len(texts), _POSTS_AT_ONCE):
+        posts = Posts.cut(texts.iloc[first : first + _POSTS_AT_ONCE].tolist())
+        stretched = [word[0].isalpha() and len(spellings(word)) > 1 for word in posts.vocabulary]
+        negating = [is_negation(normalise(word)) for word in posts.vocabulary]
+        found.append([_any_word(posts, stretched), _any_word(posts, negating)])
+    return np.hstack(found)
+
+
+def _any_word(posts: Posts, in_vocabulary: list[bool]) -> Bools:
+    return posts.words.with_values(np.array(in_vocabulary, int)[posts.words.values]).sums() > 0

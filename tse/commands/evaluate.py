@@ -56,7 +56,8 @@ def run(
     if target:
         check_target(target, [source, folds])
     columns = Columns(text_column, label_column, span_column)
-    examples, notices = _read(read_posts(source, text_column, **reading), columns, by, renames)
+    posts = read_posts(source, text_column, **reading).as_in_spreadsheet()
+    examples, notices = _read(posts, columns, by, renames)
     check_label_count(examples.sentiment, source)
     shifted = are_shifted(examples)  # judged on the whole file, so that its folds agree
     if folds:
@@ -77,13 +78,12 @@ def run(
     if target:
         from tse.reports.evaluation.page import evaluation_report  # which needs Jinja
 
-        names = " + ".join(Path(model).name or model for model in models) or "the bundled model"
         page = evaluation_report(
             evaluation.table,
             predictor.labels,
             shifted=shifted,
             source=source.name,
-            model=f"{names} ({f'head {head}, ' if head else ''}digest {predictor.digest}) in tse {__version__}",
+            model=_model_name(models, head, predictor),
             notices=notices,
             by=by,
         )
@@ -101,7 +101,7 @@ def _read(
             f"tse wrote the labels in {posts.source}. Name a column of true labels with "
             f"--label-column, or {rows.attrs['label']!r} itself if you have corrected it."
         )
-    rows = rows.assign(selected_text=rows.get("selected_text", ""))
+    rows = rows.assign(selected_text=rows.get("selected_text", "")).rename_axis(posts.unit)
     if by:
         rows["group"] = posts.field(by, "--by").str.strip().replace("", "(blank)")
         if (count := rows.group.nunique()) > _MOST_GROUPS:
@@ -111,7 +111,7 @@ def _read(
     unlabelled = rows.index[rows.sentiment == ""]
     if len(unlabelled) == len(rows):
         raise InputError(f"{posts.source} has no labelled rows.")
-    notices = [f"Left out {some_rows(unlabelled, posts.unit)} with no true label."]
+    notices = [f"Left out {_some(unlabelled)} with no true label."]
     return rows.drop(unlabelled), notices if len(unlabelled) else []
 
 
@@ -139,7 +139,7 @@ def _check_labels(examples: pd.DataFrame, predictor: Predictor, source: Path) ->
             f"{source} ({theirs}) and the model ({ours}) have no label in common. {advice} "
             "Or make a model for these labels with `tse adapt`."
         )
-    rows = some_rows(unknown.index)
+    rows = _some(unknown.index)
     return [f"The model lacks the label of {rows}, counted as wrong: {theirs}. {advice}"]
 
 
@@ -156,11 +156,22 @@ def _caveats(evaluation: Evaluation, predictor: Predictor) -> list[str]:
         caveats.append("The model finds no spans, so there is no Jaccard.")
     if "jaccard" in table:
         if len(unmarked := table.index[table.jaccard.isna()]):
-            caveats.append(f"Jaccard leaves out {some_rows(unmarked)} with no true span.")
+            caveats.append(f"Jaccard leaves out {_some(unmarked)} with no true span.")
         pairs = zip(table.selected_text, table.text, strict=True)
         if len(stray := table.index[[span.strip() not in text for span, text in pairs]]):
-            caveats.append(f"The true span is not in the text in {some_rows(stray)}.")
+            caveats.append(f"The true span is not in the text in {_some(stray)}.")
     return caveats
+
+
+def _model_name(models: list[str], head: str | None, predictor: Predictor) -> str:
+    names = " + ".join(Path(model).name or model for model in models) or "the bundled model"
+    details = [f"head {head}"] if head else []
+    details += [f"digest {predictor.digest}", f"tse {__version__}"]
+    return f"{names} ({', '.join(details)})"
+
+
+def _some(rows: "pd.Index[int]") -> str:
+    return some_rows(rows, str(rows.name))
 
 
 def _summary(evaluation: Evaluation, predictor: Predictor) -> dict[str, Any]:

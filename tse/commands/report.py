@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from tse.analysis.labelling import check_label_count
-from tse.errors import InputError
+from tse.errors import InputError, printable
 from tse.reports.compare.page import compare_report
 from tse.reports.data.masks import read_mask, speech_bubble
 from tse.reports.data.page import data_report
@@ -20,7 +20,8 @@ from tse.runs.intervals import Interval
 from tse.runs.ranking import Ranking
 from tse.runs.recipes import pool_folds
 from tse.runs.run import find_runs, find_validated_runs
-from tse.tables.examples import Columns, read_rows
+from tse.tables.examples import Columns, rows_of
+from tse.tables.frames import read_posts
 
 
 def run(*, kind: str, target: Path, **options: Any) -> None:
@@ -40,7 +41,8 @@ def _data(
 ) -> str:
     shape = read_mask(mask) if mask else speech_bubble()
     columns = Columns(text_column, label_column, span_column)
-    rows = read_rows(source, columns, labelled=False, option="--{}-column", **reading)
+    posts = read_posts(source, text_column, **reading).as_in_spreadsheet()
+    rows = rows_of(posts, columns, labelled=False, option="--{}-column").rename_axis(posts.unit)
     if rows.empty:
         raise InputError(f"{source} has a header but no rows.")
     if "sentiment" not in rows:
@@ -105,4 +107,4 @@ def _with_interval(score: Interval | None, sign: str = "") -> str:
 
 
 def _warn(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)

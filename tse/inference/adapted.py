@@ -49,6 +49,11 @@ class Adapter:
         return cls(terms=Terms(words, arrays.pop("pairs"), arrays.pop("idf")), **arrays)
 
 
+def product(wide: Floats, narrow: Floats) -> Floats:
+    """`wide @ narrow` on one core. BLAS's threads make it many times slower on a busy machine."""
+    return np.einsum("bd,ld->bl", wide, narrow.T.copy())  # type: ignore[no-any-return]
+
+
 def dense_inputs(logits: Logits, labels: int) -> Floats:
     """[B, D]: each head's centred logits for its `labels` labels, and then any features."""
     by_head = logits.labels.reshape(len(logits.labels), -1, labels)
@@ -88,7 +93,7 @@ class AdaptedModel:
 
     def logits(self, batch: dict[str, Any]) -> Logits:
         base = self.base.logits(batch["base"])
-        labels = dense_inputs(base, len(self.base.card.labels)) @ self.adapter.weights
+        labels = product(dense_inputs(base, len(self.base.card.labels)), self.adapter.weights)
         labels += batch["term_logits"]
         if base.spans is None or self._has_same_spans:
             return Logits(labels, base.spans, base.features)

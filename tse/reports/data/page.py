@@ -1,4 +1,4 @@
-"""What a file of tweets holds, and what is wrong with it."""
+"""What a file of posts holds, and what is wrong with it."""
 
 import math
 from collections import Counter
@@ -18,7 +18,7 @@ from tse.runs.scoring import pieces
 from tse.text.duplicates import dedup_keys
 from tse.text.posts import Posts
 
-_EVERYTHING = "all tweets"  # the one group of a file with no labels
+_EVERYTHING = "all posts"  # the one group of a file with no labels
 _CLOUD_WORDS, _LISTED_WORDS, _EXAMPLES, _BINS = 150, 10, 8, 40
 
 
@@ -45,7 +45,10 @@ class Flaw(NamedTuple):
 
 
 def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
-    """The page for `rows` as `read_rows` gives them, with word clouds in this `shape`."""
+    """The page for `rows` as `read_rows` gives them, with word clouds in this `shape`.
+
+    The name of their index says what it counts, such as "line".
+    """
     has_labels, has_spans = (_is_filled(rows, each) for each in ("sentiment", "selected_text"))
     rows = rows.assign(
         sentiment=rows.sentiment if has_labels else _EVERYTHING,
@@ -61,6 +64,7 @@ def data_report(name: str, rows: pd.DataFrame, shape: Bools) -> str:
     return render(
         "data/page.html",
         name=name,
+        unit=rows.index.name,
         size=len(rows),
         median_words=rows.words.median(),
         balance=balance.to_dict() if has_labels else {},
@@ -90,13 +94,13 @@ def _distributions(rows: pd.DataFrame, labels: list[str]) -> list[Distribution]:
 
     # One very long post shouldn't squeeze the others into a single bar.
     longest = max(float(rows.words.quantile(0.999)), 4)
-    length = Axis.linear("Words in a tweet", [0, longest + 1])
+    length = Axis.linear("Words in a post", [0, longest + 1])
     bins = math.ceil(length.high / max(round_step(length.high / _BINS), 1))
     found = [distribution(length, rows.words.astype(float), bins)]
     if len(marked := rows[rows.end > 0]):
         spans = pd.Series(pieces(marked.text, marked[["start", "end"]].to_numpy()), marked.index)
         words = word_counts(spans).astype(float)
-        share = Axis.linear("Share of the tweet in its span", [0, 1], percent=True)
+        share = Axis.linear("Share of the post in its span", [0, 1], percent=True)
         found += [
             distribution(Axis.linear("Words in a span", [0, length.high]), words, bins),
             distribution(share, words / marked.words, 20),
@@ -121,8 +125,8 @@ def _flaws(rows: pd.DataFrame, *, has_labels: bool, has_spans: bool) -> list[Fla
     has_text, has_span = rows.words > 0, rows.selected_text.str.strip() != ""
     same = pd.Series(dedup_keys(Posts.cut(rows.text)), rows.index)
     found = {
-        "Empty tweets": rows[~has_text],
-        "Repeats of an earlier tweet, ignoring case, mentions and links": rows[
+        "Empty posts": rows[~has_text],
+        "Repeats of an earlier post, ignoring case, mentions and links": rows[
             has_text & same.duplicated()
         ],
     }
@@ -132,7 +136,7 @@ def _flaws(rows: pd.DataFrame, *, has_labels: bool, has_spans: bool) -> list[Fla
         found["Copies whose labels disagree"] = disputed.sort_values(["same", "sentiment"])
         found["Rows with no label"] = rows[rows.sentiment == ""]
     if has_spans:
-        found["Tweets with no span"] = rows[has_text & ~has_span]
-        found["Spans that aren't in their tweet"] = rows[has_span & (rows.end == 0)]
+        found["Posts with no span"] = rows[has_text & ~has_span]
+        found["Spans that aren't in their post"] = rows[has_span & (rows.end == 0)]
         found["Spans that cut a word"] = rows[rows.cuts_word]
     return [Flaw(name, len(each), each[:_EXAMPLES]) for name, each in found.items()]

@@ -1,5 +1,5 @@
 // The error browser: labelled posts, with true and predicted labels and spans.
-const { rows, labels, colours, causes, poorSpan } = data;
+const { rows, labels, colours, causes, poorSpan, unit } = data;
 const widen = document.getElementById("widen");
 
 const jaccard = (row) => rows.jaccard?.[row] ?? null;
@@ -48,7 +48,7 @@ function item(row) {
     ["true ", label(rows.truth[row])],
     ["predicted ", label(rows.guess[row]), ` ${rows.confidence[row]?.toFixed(2) ?? ""}`],
     jaccard(row) !== null && [`Jaccard ${jaccard(row).toFixed(2)}`],
-    [`line ${rows.line[row]}`],
+    [`${unit} ${rows.line[row]}`],
     hasId && [`ID ${rows.id[row]}`],
   ].filter(Boolean).map((parts) => element("span", "", ...parts));
   const tags = causes

@@ -62,6 +62,7 @@ def evaluation_context(
     calibration, calibration_error = _calibration(table[table.confidence > 0])
     return {
         "labels": labels,
+        "unit": table.index.name,
         "colours": label_colours(labels),
         "shifted": shifted,
         "overall": Group.of(table),
