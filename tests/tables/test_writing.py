@@ -44,8 +44,10 @@ def test_csv_is_written_as_the_csv_module_writes_it(rows):
 @example(cell="'@united =")
 def test_a_runs_own_table_reads_back_exactly(tmp_path_factory, cell):
     path = tmp_path_factory.getbasetemp() / "predictions.csv"
-    names = ["textID", "text", "sentiment", "selected_text", "label", "confidence", "p_a"]
-    write_table(table := pd.DataFrame([["1", cell, "a", cell, "a", "1", "1"]], columns=names), path)
+    names = ["line", "textID", "text", "sentiment", "selected_text", "label", "confidence", "p_a"]
+    write_table(
+        table := pd.DataFrame([["2", "1", cell, "a", cell, "a", "1", "1"]], columns=names), path
+    )
     assert read_table(path, expect=["text"]).to_dict("list") == table.to_dict("list")
 
 

@@ -22,7 +22,8 @@ def models() -> ArgumentParser:
         metavar="MODEL",
         action="append",
         default=[],
-        help="a run or an export; repeat it for an ensemble (default: the bundled model)",
+        help="a folder, or org/name[@revision] on the Hub; repeat it for an ensemble "
+        "(default: bundled)",
     )
     parser.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
     return parser

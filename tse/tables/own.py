@@ -7,7 +7,7 @@ from tse.tables.columns import folded
 
 _PREFIX = "tse_"
 _ALWAYS_ADDED = ("label", "confidence", "span", "start", "end")
-_RUN_COLUMNS = ["textID", "text", "sentiment", "selected_text"]
+_RUN_COLUMNS = ["line", "textID", "text", "sentiment", "selected_text"]
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -39,6 +39,6 @@ def own_columns(names: Iterable[str]) -> dict[str, str]:
 
 def is_run_table(names: Sequence[str]) -> bool:
     """Whether it is a run's predictions.csv, which tse reads back exactly as it was written."""
-    if list(names[:4]) != _RUN_COLUMNS or any(name.startswith(_PREFIX) for name in names):
+    if list(names[:5]) != _RUN_COLUMNS or any(name.startswith(_PREFIX) for name in names):
         return False
     return any(one == "confidence" and after.startswith("p_") for one, after in pairwise(names))

@@ -60,9 +60,10 @@ def blocks(path: Path, *, live: bool) -> Iterator[bytes]:
 
 
 def _is_ready(pipe: IO[bytes], seconds: float) -> bool:
-    if sys.platform == "win32":  # which can't wait on a pipe
+    try:
+        return bool(select.select([pipe], [], [], max(seconds, 0))[0])
+    except OSError:  # Windows can't wait on a pipe
         return False
-    return bool(select.select([pipe], [], [], max(seconds, 0))[0])
 
 
 @contextmanager
