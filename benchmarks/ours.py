@@ -20,7 +20,7 @@ def train(task: Task, overrides: Sequence[str] = ()) -> Timing:
         "enable_checkpointing": False,
         "enable_progress_bar": False,
     }
-    trainer = make_trainer(learner.config["trainer"] | options, task.hardware, [], None)
+    trainer = make_trainer(learner.config.trainer.model_dump() | options, task.hardware)
     started = time.perf_counter()
     trainer.fit(module, data)
     task.wait()

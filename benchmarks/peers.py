@@ -37,7 +37,7 @@ class PackedTagger(nn.Module):
 
 def packed_lstm_with_crf(task: Task) -> Timing:
     learner = task.learner()
-    sizes, lessons = learner.config["model"], learner.lessons
+    sizes, lessons = learner.config.model.options, learner.lessons
     embedding = learner.model.network.embedding
     tagger = PackedTagger(embedding, embedding.size, sizes["hidden_size"], sizes["layers"])
     optimizer = torch.optim.AdamW(tagger.to(task.device).parameters(), fused=True)
@@ -54,7 +54,7 @@ def packed_lstm_with_crf(task: Task) -> Timing:
     order = np.random.default_rng(0).permutation(task.tweets)
 
     started = time.perf_counter()
-    for rows in np.array_split(order, task.tweets // learner.config["optimizer"]["batch_size"]):
+    for rows in np.array_split(order, task.tweets // learner.config.optimizer.batch_size):
         batch = inputs.batch(rows) | {"tags": tags.padded(rows)}
         with torch.autocast(task.device, task.dtype, enabled=task.dtype != torch.float32):
             loss = tagger(
@@ -79,7 +79,7 @@ def hugging_face_trainer(task: Task, sampling: str) -> Timing:
         arguments = transformers.TrainingArguments(
             folder,
             num_train_epochs=1,
-            per_device_train_batch_size=task.config()["optimizer"]["batch_size"],
+            per_device_train_batch_size=task.config().optimizer.batch_size,
             train_sampling_strategy=sampling,
             optim="adamw_torch_fused",
             max_grad_norm=0,  # tse doesn't clip either

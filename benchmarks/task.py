@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from hydra import compose, initialize_config_dir
-from omegaconf import OmegaConf
 
 from tse.inputs.vectors import WordVectors
 from tse.models.base import network_type
-from tse.train import CONF
+from tse.training.checks import parse
+from tse.training.compose import composed
+from tse.training.config import Config, Data
 from tse.training.data.corpus import Corpus, load_corpus
 from tse.training.devices.hardware import Hardware, mixed_precision_type
-from tse.training.network_learner import NetworkLearner
+from tse.training.network_learner import NetworkLearner, Recipe
 
 
 class Timing(NamedTuple):
@@ -44,25 +44,23 @@ class Task:
         )
 
     def corpus(self) -> Corpus:
-        corpus = load_corpus(dir=self.data)
+        corpus = load_corpus(Data(dir=self.data))
         rows = corpus.train.sample(
             self.tweets, replace=self.tweets > len(corpus.train), random_state=0
         )
         return replace(corpus, train=rows)
 
-    def config(self, overrides: Sequence[str] = ()) -> dict[str, Any]:
-        with initialize_config_dir(str(CONF), version_base="1.3"):
-            composed = compose("config", [f"model={self.model}", *overrides])
-        config = cast(dict[str, Any], OmegaConf.to_container(composed))
-        if "backbone" in config["model"]:
-            config["model"]["backbone"] = self.backbone
-        return config
+    def config(self, overrides: Sequence[str] = ()) -> Config:
+        settings = composed([f"model={self.model}", *overrides])
+        if "backbone" in settings["model"]:
+            settings["model"]["backbone"] = self.backbone
+        return parse(settings)
 
     def learner(self, overrides: Sequence[str] = ()) -> NetworkLearner:
         # Speed depends on the vectors' size, not on their values.
         words = [str(number) for number in range(60_000)]
         vectors = WordVectors("random", words, np.ones((len(words), 50), np.float32))
-        return NetworkLearner(self.config(overrides), self.corpus(), vectors, self.hardware)
+        return NetworkLearner(Recipe(self.config(overrides)), self.corpus(), vectors, self.hardware)
 
     def wait(self) -> None:
         if self.device == "cuda":

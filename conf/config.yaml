@@ -1,4 +1,6 @@
+# tse/training/config.py explains every key. Its defaults are `base` and each group's `default`.
 defaults:
+  - base
   - _self_
   - data: default
   - trainer: default
@@ -9,12 +11,7 @@ defaults:
   - sweep: null
   - override hydra/job_logging: none
 
-seed: 0
 resume: null  # a run's folder, to continue it
-
-run:  # how W&B lists the job; null derives them from the model and the sweep
-  name: null
-  group: null
 
 hydra:
   output_subdir: null

@@ -31,6 +31,14 @@ def sample():
     return read_csv(ROOT / "tse" / "datasets" / "sample.csv")
 
 
+def corpus_of(**data):
+    """The corpus that these `data.*` settings give."""
+    from tse.training.checks import parse
+    from tse.training.data.corpus import load_corpus
+
+    return load_corpus(parse({"model": {"name": "any"}, "data": data}).data)
+
+
 def displaced_sample():
     """The sample with two surplus spaces, so that spans start two characters early."""
     table = sample()

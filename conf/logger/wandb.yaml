@@ -3,4 +3,4 @@ project: ${oc.env:WANDB_PROJECT,tse}
 entity: null
 tags: []
 mode: null  # online, offline or disabled. null: W&B's own setting, or offline without a key
-upload_tweets: false  # log a table of predictions for your own data too
+upload_tweets: false

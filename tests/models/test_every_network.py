@@ -3,10 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from hydra import compose, initialize_config_dir
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from omegaconf import OmegaConf
 
 import tse
 from tests.helpers import sample, tiny_backbone
@@ -16,26 +14,29 @@ from tse.inference.answers import Answers
 from tse.inference.predictor import Predictor
 from tse.inputs.vectors import WordVectors
 from tse.text.posts import Posts
-from tse.train import CONF
+from tse.training.checks import parse
+from tse.training.compose import CONF, composed
 from tse.training.data.corpus import load_corpus
 from tse.training.devices.graphs import padded
 from tse.training.devices.hardware import Hardware
-from tse.training.network_learner import NetworkLearner
+from tse.training.network_learner import NetworkLearner, Recipe
 
 NETWORKS = [path.stem for path in (CONF / "model").iterdir() if "/recipe" in path.read_text()]
+NETWORKS.remove("custom")  # which stands for a user's own
 ROWS = np.arange(12)
 TEXTS = ["So cooooool", "no", "</s> not what I hoped for, to be honest 😭 @user " * 2]
 
 
 class Setup:
     def __init__(self, name, backbone):
-        with initialize_config_dir(str(CONF), version_base="1.3"):
-            config = OmegaConf.to_container(compose("config", [f"model={name}"]))
+        config = composed([f"model={name}"])
         if "backbone" in config["model"]:
             config["model"]["backbone"] = str(backbone)
         corpus = load_corpus()
         vectors = WordVectors("test", ["so", "cool", "the"], np.eye(3, dtype=np.float32))
-        learner = NetworkLearner(config, corpus, vectors, Hardware("cpu", 1, "32-true"))
+        learner = NetworkLearner(
+            Recipe(parse(config)), corpus, vectors, Hardware("cpu", 1, "32-true")
+        )
         self.model, self.network = learner.model, learner.model.network
         self.module, data = learner.lightning_parts()
         self.batch = data.collate(ROWS)

@@ -71,4 +71,4 @@ def test_slurm_must_start_a_task_per_device(monkeypatch):
     monkeypatch.setenv("SLURM_NTASKS", "1")
     options = {"enable_progress_bar": False, "strategy": "auto", "num_nodes": 1}
     with pytest.raises(InputError, match="tasks_per_node to 4"):
-        make_trainer(options, Hardware("cpu", 4, "32-true"), [], None)
+        make_trainer(options, Hardware("cpu", 4, "32-true"))

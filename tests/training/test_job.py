@@ -1,21 +1,14 @@
 import json
+import re
 
 import pytest
-from hydra import compose, initialize_config_dir
 
 import tse
-from tests.helpers import SMALL, TRAIN, metrics_of, read_csv, run, sample
-from tse.train import CONF
-
-GROUPS = ("model", "logger", "experiment", "sweep")
-CHOICES = [f"{group}={path.stem}" for group in GROUPS for path in (CONF / group).glob("*.yaml")]
+from tests.helpers import SMALL, TRAIN, metrics_of, read_csv, run, sample, write_obvious
 
 
-@pytest.mark.parametrize("choice", sorted(CHOICES))
-def test_every_configuration_composes(choice):
-    with initialize_config_dir(str(CONF), version_base="1.3"):
-        config = compose("config", [choice])
-    assert ("features" in config) != ("optimizer" in config)
+def history_of(folder):
+    return json.loads((folder / "history.json").read_text())
 
 
 def test_the_headline_command_names_its_stand_ins(tmp_path, monkeypatch):
@@ -32,13 +25,62 @@ def test_the_headline_command_names_its_stand_ins(tmp_path, monkeypatch):
     for said in ("No GPU", "No Kaggle data", "GloVe can't", "No W&B key", "wandb sync outputs"):
         assert said in printed
     assert "warn" not in printed.lower()
+    assert "negative 250, neutral 250, positive 250" in printed
+    # Into a pipe, progress is a line for each epoch and no bar.
+    assert len(re.findall(r"^Epoch \d+/30, step .*val/jaccard 0\.\d+", printed, re.M)) == len(
+        history_of(folder)
+    )
+    assert "it/s" not in printed
 
 
-def test_the_saved_model_is_the_best_epochs(crf_run):
-    history = json.loads((crf_run / "history.json").read_text())
-    best = max(record["val/jaccard"] for record in history)
-    assert len(history) == 6
-    assert metrics_of(crf_run)["val/jaccard"] == pytest.approx(best)
+@pytest.mark.parametrize("keep", ["best", "last"])
+def test_the_saved_weights_are_those_of_the_chosen_epoch(train, crf_run, keep):
+    # A trained model is left almost alone for an epoch, and then ruined by a huge rate.
+    ruin = ["scheduler._target_=torch.optim.lr_scheduler.ExponentialLR", "scheduler.gamma=1e6"]
+    recipe = [f"init={crf_run}", "optimizer.lr=1e-5", "trainer.max_epochs=2"]
+    folder = train(*ruin, *recipe, f"callbacks.keep={keep}")
+    best, last = (record["val/jaccard"] for record in history_of(folder))
+    assert best > last + 0.05
+    assert metrics_of(folder)["val/jaccard"] == pytest.approx(best if keep == "best" else last)
+
+
+@pytest.mark.parametrize("model", [SMALL, ["model=naive_bayes"]])
+def test_a_final_model_trains_on_every_row(train, capsys, model):
+    folder = train(*model, "data.fold=all")
+    assert "on 750 tweets" in capsys.readouterr().out
+    assert metrics_of(folder)["fold"] == "all"
+    assert not any(name.startswith("val/") for name in metrics_of(folder))
+    assert not (folder / "predictions.csv").exists()
+    assert tse.load(folder).predict("So cooooool")[0].label
+    assert model != SMALL or [record["step"] for record in history_of(folder)] == [12]
+
+
+def test_a_validation_file_is_scored_whole_and_never_trained_on(train, tmp_path, capsys):
+    sample()[:40].to_csv(val := tmp_path / "val.csv", index=False)
+    folder = train(*SMALL, f"data.val={val}")
+    assert "on 710 tweets" in capsys.readouterr().out
+    assert list(read_csv(folder / "predictions.csv").text) == list(sample().text[:40])
+    assert (metrics_of(folder)["fold"], metrics_of(folder)["val"]) == (None, str(val))
+
+
+def test_test_posts_that_were_trained_on_are_left_out_and_counted(train, tmp_path, capsys):
+    data = write_obvious(tmp_path / "a.csv")
+    results = metrics_of(train("model=naive_bayes", data, data.replace("train=", "test=", 1)))
+    assert "144 of the 180 posts" in capsys.readouterr().out
+    assert results["test_posts_left_out"] == 144
+
+
+def test_fit_trains_on_a_frame_and_leaves_a_run_that_resumes(train, tmp_path):
+    frame = sample().rename(columns={"text": "body", "sentiment": "mood"})
+    names = {"text_column": "body", "label_column": "mood", "output": tmp_path}
+    brief = [*SMALL, "trainer.max_epochs=1", "trainer.gpus=0"]
+    model = tse.fit(frame[100:], *brief, val=frame[:100], **names)
+    assert (model.labels, model.finds_spans) == (["negative", "neutral", "positive"], True)
+    scored = read_csv(tmp_path / "predictions.csv")
+    assert list(scored.selected_text) == list(frame.selected_text[:100])
+    assert [each.label for each in model.predict(frame.body[:100])] == list(scored.label)
+    train(f"resume={tmp_path}", "trainer.max_epochs=2")
+    assert len(history_of(tmp_path)) == 2
 
 
 def test_the_seed_decides_the_weights(train):
@@ -61,7 +103,7 @@ def test_own_data_without_spans(train, tmp_path, labels):
 def test_smoothing_reaches_the_loss(train):
     def loss(share):
         folder = train(*SMALL, "trainer.max_epochs=2", f"loss.span_smoothing={share}")
-        return json.loads((folder / "history.json").read_text())[-1]["train/loss"]
+        return history_of(folder)[-1]["train/loss"]
 
     assert loss(1) > loss(0)
 
@@ -69,24 +111,18 @@ def test_smoothing_reaches_the_loss(train):
 def test_early_stopping_holds_after_resuming(train):
     folder = train(*SMALL, "optimizer.lr=0", "callbacks.patience=1", "trainer.max_epochs=9")
     train(f"resume={folder}")
-    assert len(json.loads((folder / "history.json").read_text())) == 2
+    assert len(history_of(folder)) == 2
 
 
 @pytest.mark.parametrize(
     ("override", "message"),
     [
         ("model=lstm", "no model named 'lstm'. Try: .*bilstm_crf"),
-        ("model.hiden_size=3", "model.hiden_size"),
         ("model.vectors=absent.txt", "absent.txt"),
         ("data.train=absent.csv", "absent.csv"),
-        ("trainer.max_epocs=1", "max_epocs"),
         ("optimizer.lr=1e30", "diverged"),
-        ("optimizer.batch_size=0", "batch_size must be"),
-        ("loss.span_smoothing=2", "span_smoothing must be"),
-        ("trainer.cuda_graphs=off", "must be true or false"),
         ("model.dropout=1.5", "dropout probability"),
         ("callbacks.monitor=val/jacard", "isn't one of val/jaccard"),
-        ("+features=tfidf", "bilstm_crf takes no features"),
         ("resume=absent", "resume=absent is not a run"),
     ],
 )

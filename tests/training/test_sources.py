@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 import tse
-from tests.helpers import SMALL, write_obvious
+from tests.helpers import SMALL, corpus_of, write_obvious
 from tse.errors import InputError
 from tse.inference.batch import pooled_probabilities
 from tse.training.data.batches import BucketedBatches
-from tse.training.data.corpus import load_corpus
 
 BRIEF = [*SMALL, "trainer.max_epochs=8", "optimizer.lr=0.02", "loss.adversarial=0"]
 
@@ -41,7 +40,7 @@ def test_each_head_keeps_its_sources_convention(train, tmp_path):
 def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
     rows = [(f"post {n}", "negative" if n < 10 else "positive") for n in range(100)]
     other = {"name": "b", "path": write(tmp_path / "b.csv", rows), "weight": 3, "balance": True}
-    table = load_corpus(sources=[{"name": "a", "weight": 0.5}, other]).train
+    table = corpus_of(sources=[{"name": "a", "weight": 0.5}, other]).train
     batches = BucketedBatches(
         list,
         np.ones(len(table)),
@@ -57,10 +56,10 @@ def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
 
 
 def test_no_source_brings_in_a_post_that_is_held_out(tmp_path):
-    scored, excluded = load_corpus().validation.text.iloc[0], load_corpus().train.text.iloc[0]
+    scored, excluded = corpus_of().validation.text.iloc[0], corpus_of().train.text.iloc[0]
     rows = [(f"@you {scored.upper()}", "neutral"), (excluded, "neutral"), ("a new post", "neutral")]
     sources = [{"name": "a"}, {"name": "b", "path": write(tmp_path / "b.csv", rows)}]
-    table = load_corpus(sources=sources, exclude=[write(tmp_path / "x.csv", rows[1:2])]).train
+    table = corpus_of(sources=sources, exclude=[write(tmp_path / "x.csv", rows[1:2])]).train
     assert table.text[table["head"] == 1].tolist() == ["a new post"]
     assert excluded not in set(table.text)
 
@@ -68,16 +67,22 @@ def test_no_source_brings_in_a_post_that_is_held_out(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sources": [{"name": "a", "wieght": 2}]}, "wieght"),
+        (
+            {"sources": [{"name": "a", "wieght": 2}]},
+            "0.wieght. Did you mean data.sources.0.weight",
+        ),
         ({"sources": [{"name": "a"}, {"name": "a", "path": "x"}]}, "a different name"),
         ({"sources": [{"name": "a"}, {"name": "b"}]}, "b needs a path"),
-        ({"sources": [{"name": "a", "weight": 0}]}, "weight of the source a"),
+        (
+            {"sources": [{"name": "a", "weight": 0}]},
+            r"data.sources.0.weight must be greater than 0",
+        ),
         ({"sources": [{"name": "a"}], "default_head": "b"}, "data.default_head"),
     ],
 )
 def test_a_faulty_source_is_named(options, message):
     with pytest.raises(InputError, match=message):
-        load_corpus(**options)
+        corpus_of(**options)
 
 
 def test_training_reads_a_long_post_to_its_end(train, tmp_path):

@@ -5,11 +5,13 @@ from pathlib import Path
 from tse.datasets import SAMPLE
 from tse.errors import InputError
 from tse.export.quantising import quantise
+from tse.export.restoring import restorable
 from tse.export.tracing import trace
+from tse.inference.exported import ExportedModel
 from tse.inference.model import Model
 from tse.inference.predictor import Predictor
 from tse.loading import open_model
-from tse.models.runtime import TorchModel
+from tse.models.runtime import TORCH_FOLDER, TorchModel
 from tse.runs.scoring import metrics, predictions_for
 from tse.tables.frames import read_table
 
@@ -20,11 +22,15 @@ def run(*, folder: Path, target: Path, precision: str) -> None:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} already exists. Choose a new folder.")
     model = open_model(folder)
-    if not isinstance(model, TorchModel):
+    if isinstance(model, TorchModel):
+        exported = restorable(trace(model), model.network)
+    elif isinstance(model, ExportedModel) and (folder / TORCH_FOLDER).is_dir():
+        exported = model  # the run of a network from outside tse, which is traced already
+    else:
         raise InputError(f"{folder} needs no export: it already runs without torch.")
-    exported, used = trace(model), "fp32"
+    used = "fp32"
     if precision != "fp32":
-        small = quantise(exported, list(read_table(SAMPLE, expect=["text"]).text[:32]))
+        small = quantise(exported, list(read_table(SAMPLE, expect=["text"]).text))
         if precision == "int8" or _holds_its_score(small, model, folder):
             exported, used = small, "int8"
     exported.save(target)

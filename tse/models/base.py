@@ -15,6 +15,8 @@ from tse.inputs.base import Featuriser
 from tse.inputs.vectors import WordVectors
 from tse.inputs.words import WordFeaturiser
 from tse.models.layers.embedding import WordEmbedding
+from tse.models.layers.sequence import BiLSTM
+from tse.models.layers.spans import SpanPrior, WordScores
 from tse.text.posts import Posts
 
 # Learned word vectors overfit long before the layers above them have finished learning.
@@ -87,6 +89,37 @@ class WordNetwork(Network):
     def rate_scales(self) -> Iterator[tuple[nn.Parameter, float]]:
         ngrams = self.embedding.ngrams.weight
         return ((each, _NGRAM_RATE if each is ngrams else 1.0) for each in self.parameters())
+
+
+class BiLSTMNetwork(WordNetwork):
+    """A word embedding, a BiLSTM, a classifier over its pooled states, and layers for spans."""
+
+    embedding_type: ClassVar[type[WordEmbedding]] = WordEmbedding
+
+    def __init__(
+        self,
+        featuriser: WordFeaturiser,
+        *,
+        labels: int,
+        heads: int = 1,
+        vector_size: int,
+        ngram_size: int,
+        hidden_size: int,
+        layers: int,
+        dropout: float,
+        word_dropout: float,
+    ) -> None:
+        super().__init__()
+        words = len(featuriser.vocabulary)
+        self.embedding = self.embedding_type(words, vector_size, ngram_size, dropout, word_dropout)
+        self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
+        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
+        self.add_span_layers(2 * hidden_size, labels)
+        self.prior = SpanPrior(labels)
+
+    def add_span_layers(self, state_size: int, labels: int) -> None:
+        """By default, a start, an end and an inside score for each word."""
+        self.word_scores = WordScores(state_size, labels, 3)
 
 
 def network_type(name: str) -> type[Network]:

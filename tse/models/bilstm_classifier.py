@@ -4,38 +4,15 @@ Where the data has spans, training also asks for them. Being shown which words m
 two points of accuracy.
 """
 
-from torch import Tensor, nn
+from torch import Tensor
 
-from tse.inputs.words import WordFeaturiser
-from tse.models.base import Scores, WordNetwork
-from tse.models.layers.embedding import WordEmbedding
-from tse.models.layers.sequence import BiLSTM, pool
-from tse.models.layers.spans import SpanPrior, WordScores, start_end_table
+from tse.models.base import BiLSTMNetwork, Scores
+from tse.models.layers.sequence import pool
+from tse.models.layers.spans import start_end_table
 
 
-class BiLSTMClassifier(WordNetwork):
+class BiLSTMClassifier(BiLSTMNetwork):
     finds_spans = False
-
-    def __init__(
-        self,
-        featuriser: WordFeaturiser,
-        *,
-        labels: int,
-        heads: int = 1,
-        vector_size: int,
-        ngram_size: int,
-        hidden_size: int,
-        layers: int,
-        dropout: float,
-        word_dropout: float,
-    ) -> None:
-        super().__init__()
-        words = len(featuriser.vocabulary)
-        self.embedding = WordEmbedding(words, vector_size, ngram_size, dropout, word_dropout)
-        self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
-        self.word_scores = WordScores(2 * hidden_size, labels, 3)
-        self.prior = SpanPrior(labels)
 
     def forward(
         self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor

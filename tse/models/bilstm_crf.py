@@ -1,37 +1,17 @@
 """GloVe and n-grams, a BiLSTM, and a CRF that tags one span under each label."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
-from tse.inputs.words import WordFeaturiser
-from tse.models.base import Scores, WordNetwork
+from tse.models.base import BiLSTMNetwork, Scores
 from tse.models.layers.crf import TAGS, SingleSpanCRF
-from tse.models.layers.embedding import WordEmbedding
-from tse.models.layers.sequence import BiLSTM, pool
-from tse.models.layers.spans import SpanPrior, WordScores
+from tse.models.layers.sequence import pool
+from tse.models.layers.spans import WordScores
 
 
-class BiLSTMCRF(WordNetwork):
-    def __init__(
-        self,
-        featuriser: WordFeaturiser,
-        *,
-        labels: int,
-        heads: int = 1,
-        vector_size: int,
-        ngram_size: int,
-        hidden_size: int,
-        layers: int,
-        dropout: float,
-        word_dropout: float,
-    ) -> None:
-        super().__init__()
-        words = len(featuriser.vocabulary)
-        self.embedding = WordEmbedding(words, vector_size, ngram_size, dropout, word_dropout)
-        self.encoder = BiLSTM(self.embedding.size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
-        self.emissions = WordScores(2 * hidden_size, labels, len(TAGS))
+class BiLSTMCRF(BiLSTMNetwork):
+    def add_span_layers(self, state_size: int, labels: int) -> None:
+        self.emissions = WordScores(state_size, labels, len(TAGS))
         self.crf = SingleSpanCRF(labels)
-        self.prior = SpanPrior(labels)
 
     def forward(
         self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor

@@ -1,14 +1,16 @@
 """A small, fast student: one summed embedding, a BiLSTM, and a label and a start/end head."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from tse.inputs.words import WordFeaturiser
-from tse.models.base import Scores, WordNetwork
+from tse.models.base import BiLSTMNetwork, Scores
 from tse.models.layers.embedding import WordEmbedding, mean_of_pieces
-from tse.models.layers.sequence import BiLSTM, pool
-from tse.models.layers.spans import SpanPrior, WordScores, start_end_table
+from tse.models.layers.sequence import pool
+from tse.models.layers.spans import start_end_table
 from tse.text.normalise import SHAPES
 
 
@@ -33,27 +35,11 @@ class SummedEmbedding(WordEmbedding):
         return self.dropout(functional.embedding(words, distinct) + self.shapes(shapes))  # type: ignore[no-any-return]
 
 
-class Compact(WordNetwork):
-    def __init__(
-        self,
-        featuriser: WordFeaturiser,
-        *,
-        labels: int,
-        heads: int = 1,
-        vector_size: int,
-        embedding_size: int,
-        hidden_size: int,
-        layers: int,
-        dropout: float,
-        word_dropout: float,
-    ) -> None:
-        super().__init__()
-        words = len(featuriser.vocabulary)
-        self.embedding = SummedEmbedding(words, vector_size, embedding_size, dropout, word_dropout)
-        self.encoder = BiLSTM(embedding_size, hidden_size, layers, dropout)
-        self.classifier = nn.Linear(4 * hidden_size, heads * labels)
-        self.word_scores = WordScores(2 * hidden_size, labels, 3)
-        self.prior = SpanPrior(labels)
+class Compact(BiLSTMNetwork):
+    embedding_type = SummedEmbedding
+
+    def __init__(self, featuriser: WordFeaturiser, *, embedding_size: int, **options: Any) -> None:
+        super().__init__(featuriser, ngram_size=embedding_size, **options)
 
     def forward(
         self, words: Tensor, pieces: Tensor, ngrams: Tensor, shapes: Tensor, lengths: Tensor

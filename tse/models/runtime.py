@@ -17,6 +17,7 @@ from tse.inference.model import Logits
 from tse.inputs.base import Featuriser
 from tse.models.base import Network, network_type
 
+TORCH_FOLDER = "network"  # in the run of a network from outside tse, whose model is an export
 _WEIGHTS = "weights.safetensors"
 
 
@@ -55,8 +56,11 @@ class TorchModel:
             self.card.save(draft)
 
     @classmethod
-    def load(cls, folder: Path, card: ModelCard, device: str = "cpu") -> Self:
-        kind = network_type(card.kind)
+    def load(
+        cls, folder: Path, card: ModelCard, device: str = "cpu", kind: type[Network] | None = None
+    ) -> Self:
+        """`kind` is the class of a network that isn't tse's, which only a caller may name."""
+        kind = kind or network_type(card.kind)
         network = kind.build(kind.featuriser_type.load(folder), **card.settings)
         load_model(network, folder / _WEIGHTS)
         return cls(card, network.to(device).eval())

@@ -1,6 +1,6 @@
-"""What a run shows of itself while it trains."""
+"""Lightning callbacks that time a run, record its scores and show its progress."""
 
-import sys
+import logging
 import time
 from typing import Any
 
@@ -10,6 +10,10 @@ from pytorch_lightning.callbacks import TQDMProgressBar
 from torch import Tensor
 
 from tse.training.data.datamodule import TrainingBatch
+
+_SECONDS_BETWEEN_LINES = 30
+
+log = logging.getLogger("tse")
 
 
 class Throughput(Callback):
@@ -58,7 +62,10 @@ class Throughput(Callback):
 
 
 class History(Callback):
-    """Each validation's scores, with the mean training loss since the one before."""
+    """Each validation's scores, with the mean training loss since the one before.
+
+    A run without validation gets a record of each epoch's loss.
+    """
 
     def __init__(self) -> None:
         self.records: list[dict[str, float]] = []
@@ -70,6 +77,13 @@ class History(Callback):
         self._losses.append(outputs["loss"] * trainer.accumulate_grad_batches)
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._record(trainer)
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not trainer.enable_validation:
+            self._record(trainer)
+
+    def _record(self, trainer: Trainer) -> None:
         if not self._losses:
             return
         logged = trainer.callback_metrics
@@ -90,10 +104,42 @@ class History(Callback):
         self.records = state_dict["records"]
 
 
+class ProgressLines(Callback):
+    """Progress for a log file: a line for each validation, and two a minute in between."""
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._losses: list[Tensor] = []
+        self._steps, self._printed_at = trainer.estimated_stepping_batches, time.monotonic()
+
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        self._losses.append(outputs["loss"] * trainer.accumulate_grad_batches)
+        if time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_LINES:
+            self._print(trainer, {})
+
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if not trainer.sanity_checking:
+            logged = trainer.callback_metrics
+            names = ("val/jaccard", "val/accuracy")
+            self._print(trainer, {name: logged[name] for name in names if name in logged})
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if self._losses:
+            self._print(trainer, {})
+
+    def _print(self, trainer: Trainer, scores: dict[str, Tensor]) -> None:
+        loss = {"train/loss": torch.stack(self._losses).mean()} if self._losses else {}
+        log.info(
+            f"Epoch {trainer.current_epoch + 1}/{trainer.max_epochs}, "
+            f"step {trainer.global_step:,}/{self._steps:,}: "
+            + "  ".join(f"{name} {value:.4f}" for name, value in (loss | scores).items())
+        )
+        self._losses, self._printed_at = [], time.monotonic()
+
+
 class ProgressBar(TQDMProgressBar):
-    def __init__(self) -> None:
-        # In a log file, every refresh is kept.
-        super().__init__(refresh_rate=1 if sys.stdout.isatty() else 50)
+    """Progress for a terminal."""
 
     def on_train_start(self, *arguments: Any) -> None:
         super().on_train_start(*arguments)

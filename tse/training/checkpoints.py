@@ -15,6 +15,7 @@ from tse.errors import InputError
 from tse.files import atomic_write, discard_drafts
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_VERSION_KEY, _VERSION = "tse_version", 2
 
 
 class AtomicCheckpointIO(TorchCheckpointIO):
@@ -25,7 +26,7 @@ class AtomicCheckpointIO(TorchCheckpointIO):
     ) -> None:
         with atomic_write(Path(path)) as draft, draft.open("wb") as file:
             try:
-                torch.save(checkpoint, file)
+                torch.save(checkpoint | {_VERSION_KEY: _VERSION}, file)
             except RuntimeError as error:  # torch hides a full disk behind an error of its own
                 raise error.__context__ or error from None
 
@@ -33,9 +34,16 @@ class AtomicCheckpointIO(TorchCheckpointIO):
         self, path: str | Path, **_: Any
     ) -> dict[str, Any]:
         try:
-            return torch.load(path, map_location="cpu", weights_only=True)  # type: ignore[no-any-return]
+            return _migrated(torch.load(path, map_location="cpu", weights_only=True))
         except Exception as error:  # a damaged file fails in many ways
             raise InputError(f"The checkpoint {path} is damaged or is not tse's.") from error
+
+
+def _migrated(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    callbacks = checkpoint.get("callbacks", {})  # their states, by class name
+    if checkpoint.get(_VERSION_KEY, 1) < 2 and "Pace" in callbacks:
+        callbacks["Throughput"] = callbacks.pop("Pace")
+    return checkpoint
 
 
 class BestCheckpoint(ModelCheckpoint):

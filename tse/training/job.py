@@ -4,86 +4,112 @@ import json
 import logging
 import shlex
 import signal
+from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tse.datasets import SAMPLE
-from tse.files import atomic_write, expanded
+from tse.errors import InputError
+from tse.files import atomic_write
 from tse.inputs.vectors import VectorsUnavailable, WordVectors, load_vectors
-from tse.models.base import network_type
 from tse.runs.scoring import metrics, unknown_words
 from tse.tables.frames import write_table
+from tse.training.config import DEFAULT_VECTORS, Config, Features
 from tse.training.data.corpus import Corpus, load_corpus
 from tse.training.devices.hardware import Hardware, global_rank, local_ranks
+from tse.training.leakage import vectors_run
 from tse.training.learner import Learner, Outcome
-from tse.training.network_learner import NetworkLearner
+from tse.training.network_learner import NetworkLearner, Recipe
+from tse.training.run_folder import RunRecord
 from tse.training.tracking.console import quieten
-from tse.training.tracking.loggers import log_results, tracked
+from tse.training.tracking.loggers import Loggers, log_results
 
-DEFAULT_VECTORS = "glove.6B.50d"
 _NO_GLOVE = "embeddings learned from scratch (no GloVe)"
 
 log = logging.getLogger("tse")
 
 
 class Job:
-    """Construction finds and checks all that the job needs, and leaves its folder untouched."""
+    """Construction finds and checks all that the job needs, and leaves its folder untouched.
 
-    learner: Learner
+    What it finds out, and a resumed run must keep, goes in `record`.
+    """
 
-    def __init__(self, config: dict[str, Any], folder: Path) -> None:
-        self.config, self.folder, self.kind = config, folder, config["model"]["name"]
+    def __init__(
+        self, config: Config, record: RunRecord, folder: Path, typed: Collection[str] = ()
+    ) -> None:
+        """`typed` are the keys that were set on the command line."""
+        self.config, self.record, self.folder = config, record, folder
         self.stand_ins: list[str] = []
-        if features := config.get("features"):
-            # Here, so that networks don't wait for scikit-learn's import.
-            from tse.training.baseline_learner import BaselineLearner, check_pairing
-
-            check_pairing(self.kind, features)
-            self.hardware = Hardware("cpu", 1, "32-true")
-            self.corpus = self._load_corpus()
-            self.vectors = self._load_vectors() if "glove" in features["name"] else None
-            if "glove" in features["name"] and not config["model"]["vectors"]:
-                self._stand_in("word2vec (no vectors)", "model.vectors=null, so training word2vec.")
-            self.learner = BaselineLearner(config, self.corpus, self.vectors)
-        else:
-            self.hardware = self._choose_hardware()
-            self.corpus = self._load_corpus()
-            self.vectors = None if config["init"] else self._load_vectors()
-            self.learner = NetworkLearner(config, self.corpus, self.vectors, self.hardware)
+        self.vectors: WordVectors | None = None
+        self.loggers = Loggers(config)
+        self.learner = self._baseline(config.features) if config.features else self._network(typed)
 
     def run(self) -> dict[str, Any]:
         """Train, fill the run's folder, and return what metrics.json holds."""
-        corpus, hardware = self.corpus, self.hardware
+        config, corpus, hardware = self.config, self.corpus, self.hardware
+        validating = f"validating on {len(corpus.validation):,}"
         log.info(
-            f"Training {self.kind} on {len(corpus.train):,} tweets ({hardware.device_name}, "
-            f"{hardware.precision}), validating on {len(corpus.validation):,}."
+            f"Training {config.model.name} on {len(corpus.train):,} tweets ({hardware.device_name},"
+            f" {hardware.precision}), {validating if len(corpus.validation) else 'no validation'}."
         )
-        with local_ranks(hardware.devices, partial(_assist, self.config, self.folder)):
+        with local_ranks(hardware.devices, partial(_assist, config, self.record, self.folder)):
             if global_rank() > 0:
-                return self._results(self.learner.fit(self.folder, None))
-            with tracked(self.config, self.folder) as logger:
-                if getattr(logger, "offline", False) and not self.config["logger"]["mode"]:
+                return self._results(self.learner.fit(self.folder, []))
+            with self.loggers.started(self.record, self.folder) as loggers:
+                is_offline = any(getattr(each, "offline", False) for each in loggers)
+                if is_offline and not config.logger.options.get("mode"):
                     self.stand_ins.append("an offline W&B run")
-                outcome = self.learner.fit(self.folder, logger)
+                outcome = self.learner.fit(self.folder, loggers)
                 results = self._results(outcome)
                 self._save(outcome, results)
                 self._summarise(results)
-                with_tweets = corpus.public or self.config["logger"].get("upload_tweets")
-                log_results(logger, results, outcome.validation, corpus.labels, with_tweets)
+                log_results(
+                    loggers,
+                    results,
+                    predictions=outcome.validation,
+                    labels=corpus.labels,
+                    with_tweets=corpus.public or config.logger.upload_tweets,
+                )
         return results
+
+    def _baseline(self, features: Features) -> Learner:
+        # Here, so that networks don't wait for scikit-learn's import.
+        from tse.training.baseline_learner import BaselineLearner, check_baseline
+
+        check_baseline(self.config, features)
+        self.hardware = Hardware("cpu", 1, "32-true")
+        self.corpus = self._load_corpus()
+        if "glove" in features.name:
+            self.vectors = self._load_vectors()
+            if not self.config.model.options.get("vectors"):
+                self._stand_in("word2vec (no vectors)", "model.vectors=null, so training word2vec.")
+        return BaselineLearner(self.config, features, self.corpus, self.vectors)
+
+    def _network(self, typed: Collection[str]) -> Learner:
+        recipe = Recipe(self.config, typed)
+        self.hardware = self._choose_hardware(recipe.network.gains_from_cpu_bf16)
+        self.corpus = self._load_corpus()
+        if not self.config.init:
+            self.vectors = self._load_vectors()
+        return NetworkLearner(recipe, self.corpus, self.vectors, self.hardware)
 
     def _stand_in(self, name: str, reason: str) -> None:
         self.stand_ins.append(name)
         log.info(reason)
 
-    def _choose_hardware(self) -> Hardware:
-        options = self.config["trainer"]
+    def _choose_hardware(self, cpu_bf16: bool) -> Hardware:
+        asked = self.config.trainer
         hardware = Hardware.choose(
-            **{name: options[name] for name in ("gpus", "accelerator", "devices", "precision")},
-            cpu_bf16=network_type(self.kind).gains_from_cpu_bf16,
+            gpus=asked.gpus,
+            accelerator=asked.accelerator,
+            devices=asked.devices,
+            precision=asked.precision,
+            cpu_bf16=cpu_bf16,
         )
-        if options["gpus"] and options["accelerator"] == "auto" and hardware.accelerator == "cpu":
+        if asked.gpus and asked.accelerator == "auto" and hardware.accelerator == "cpu":
             self._stand_in(
                 "the CPU (no GPU)",
                 "No GPU, so training on the CPU. A GPU needs a CUDA build of torch.",
@@ -91,7 +117,13 @@ class Job:
         return hardware
 
     def _load_corpus(self) -> Corpus:
-        corpus = load_corpus(**self.config["data"])
+        corpus = load_corpus(self.config.data)
+        split = corpus.fingerprint["split"]
+        if self.record.split not in (None, split):
+            raise InputError(
+                f"The data has changed since {self.folder} began, so it can't be resumed."
+            )
+        self.record = replace(self.record, split=split)
         if corpus.source == SAMPLE:
             self._stand_in(
                 "the bundled sample (no Kaggle data)",
@@ -101,52 +133,57 @@ class Job:
         return corpus
 
     def _load_vectors(self) -> WordVectors | None:
-        source = self.config["model"].get("vectors")
-        if source and expanded(Path(str(source))).is_dir():
+        if run := vectors_run(self.config):
             from tse.training.distil.encoder_vectors import encoder_vectors
 
-            unlabelled = self.config.get("teacher", {}).get("tweets")
-            return encoder_vectors(str(source), self.corpus, unlabelled, self.hardware.accelerator)
-        if source != "auto":
+            unlabelled = self.config.teacher.tweets
+            return encoder_vectors(run, self.corpus, unlabelled, self.hardware.accelerator)
+        if (source := self.config.model.options.get("vectors")) != "auto":
             return load_vectors(str(source)) if source else None
-        if self.config["run"].get("without_glove"):  # a resumed run keeps its stand-in
+        if self.record.found_glove is False:  # a resumed run keeps its stand-in
             self.stand_ins.append(_NO_GLOVE)
             return None
         try:
             vectors = load_vectors(DEFAULT_VECTORS)
         except VectorsUnavailable:
-            self.config["run"]["without_glove"] = True
+            vectors = None
             self._stand_in(
                 _NO_GLOVE,
                 "GloVe can't be downloaded, so learning embeddings from scratch. If you have it, "
                 f"pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
             )
-            return None
-        self.config["model"]["vectors"] = DEFAULT_VECTORS  # so that resuming insists on them
+        self.record = replace(self.record, found_glove=vectors is not None)
         return vectors
 
     def _results(self, outcome: Outcome) -> dict[str, Any]:
-        results = {f"val/{name}": score for name, score in metrics(outcome.validation).items()}
+        results: dict[str, Any] = {}
+        if outcome.validation is not None:
+            results |= {f"val/{name}": each for name, each in metrics(outcome.validation).items()}
         if outcome.test is not None:
             results["test/accuracy"] = metrics(outcome.test)["accuracy"]
+        if self.corpus.seen_in_test:
+            results["test_posts_left_out"] = self.corpus.seen_in_test
+        data = self.config.data
         return results | {
             "train_seconds": round(outcome.train_seconds, 1),
-            "model": self.kind,
+            "steps": outcome.steps,
+            "model": self.config.model.name,
             "data": self.corpus.name,
-            "fold": self.config["data"]["fold"],
-            "split": self.corpus.fingerprint["split"],
+            **({"fold": None, "val": data.val} if data.val else {"fold": data.fold}),
+            "split": self.record.split,
             "vectors": self.vectors.name if self.vectors else None,
-            "init": self.config.get("init"),
+            "init": self.config.init,
             "device": self.hardware.device_name,
             "precision": self.hardware.precision,
             "stand_ins": ", ".join(self.stand_ins),
         }
 
     def _save(self, outcome: Outcome, results: dict[str, Any]) -> None:
-        self.learner.save(self.folder / "model")
-        unknown = unknown_words(outcome.validation.text, self.corpus.train.text)
-        table = outcome.validation.assign(unknown_words=unknown).reset_index(names="line")
-        write_table(table, self.folder / "predictions.csv")
+        self.learner.save(self.folder)
+        if outcome.validation is not None:
+            unknown = unknown_words(outcome.validation.text, self.corpus.train.text)
+            table = outcome.validation.assign(unknown_words=unknown).reset_index(names="line")
+            write_table(table, self.folder / "predictions.csv")
         # metrics.json comes last, so that it marks a finished run.
         for name, content in (outcome.json_files | {"metrics.json": results}).items():
             with atomic_write(self.folder / name) as draft:
@@ -164,8 +201,8 @@ class Job:
         log.info("".join(f"\n{title:<8}{line}" for title, line in lines.items() if line))
 
 
-def _assist(config: dict[str, Any], folder: Path) -> None:
+def _assist(config: Config, record: RunRecord, folder: Path) -> None:
     """The whole life of a further process on this node."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for rank 0 to act on
     quieten()
-    Job(config, folder).run()
+    Job(config, record, folder).run()

@@ -1,13 +1,16 @@
 """Earlier models, to learn or start from, which must not carry held-out rows into training."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from tse.errors import InputError
+from tse.files import expanded
 from tse.inference.card import ModelCard
 from tse.inference.model import Model
 from tse.inference.provenance import count_seen, training_record
-from tse.loading import open_model
+from tse.loading import find_model, open_model, read_card
 from tse.models.runtime import TorchModel
+from tse.training.config import Config
 from tse.training.data.corpus import Corpus
 
 
@@ -16,17 +19,34 @@ def provenance(corpus: Corpus, ancestors: Iterable[ModelCard] = ()) -> dict[str,
     return corpus.fingerprint | training_record(corpus.train.text, ancestors)
 
 
+def vectors_run(config: Config) -> str | None:
+    """`model.vectors`, if it names a run and not a file of vectors."""
+    source = config.model.options.get("vectors")
+    return str(source) if source and expanded(Path(str(source))).is_dir() else None
+
+
+def earlier_cards(config: Config) -> list[ModelCard]:
+    """Of the saved models that a run starts from, learns from or takes its vectors from."""
+    names = {config.init, vectors_run(config), *config.teacher.models}
+    return [read_card(find_model(name)) for name in names if name]
+
+
 def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> Model:
     model = open_model(name, device)
     if model.card.labels != corpus.labels:
         raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
+    check_unseen(model.card, name, corpus)
+    return model
+
+
+def check_unseen(card: ModelCard, name: str, corpus: Corpus) -> None:
+    """Refuse a model that was trained on more of the held-out posts than chance explains."""
     for part, rows in (("validation", corpus.validation), ("test", corpus.test)):
-        if seen := count_seen(list(rows.text), model.card, besides=corpus.train.text):
+        if seen := count_seen(list(rows.text), card, besides=corpus.train.text):
             raise InputError(
                 f"{name} was trained on this run's {part} tweets ({seen:,} of them). "
                 "Use the same data and fold."
             )
-    return model
 
 
 def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:

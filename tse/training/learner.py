@@ -1,5 +1,6 @@
 """What a job needs from any way of training a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,15 +11,18 @@ from pytorch_lightning.loggers import Logger
 
 @dataclass(frozen=True)
 class Outcome:
-    """The trained model's predictions, and anything else for the run's folder."""
+    """The trained model's predictions, None where there are no rows, and other files to write."""
 
-    validation: pd.DataFrame
+    validation: pd.DataFrame | None
     test: pd.DataFrame | None
     train_seconds: float
+    steps: int = 0
     json_files: dict[str, Any] = field(default_factory=dict)
 
 
 class Learner(Protocol):
-    def fit(self, folder: Path, logger: Logger | None) -> Outcome: ...
+    def fit(self, folder: Path, loggers: Sequence[Logger]) -> Outcome:
+        """Train, keeping any checkpoints in the run's folder."""
 
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Put the trained model in the run's folder."""

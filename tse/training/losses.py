@@ -9,18 +9,21 @@ from torch.nn import functional
 
 from tse.models.base import Network
 from tse.training.data.datamodule import TrainingBatch
+from tse.training.label_loss import LabelLoss
 
 
-def cross_entropy(network: Network, batch: TrainingBatch, label_weight: float) -> Tensor:
-    """Over labels and over spans. For a CRF, the latter is the negative log-likelihood."""
+def batch_loss(
+    network: Network, batch: TrainingBatch, label_loss: LabelLoss, label_weight: float
+) -> Tensor:
+    """The label loss plus the spans' cross-entropy, for a post on average."""
     scores = network(**batch.inputs)
-    labels = scores.labels.float().view_as(batch.labels).log_softmax(2)
-    likelihood = label_weight * (batch.labels * labels).sum()
+    with torch.autocast(batch.labels.device.type, enabled=False):
+        total = label_weight * label_loss(scores.labels.float().view_as(batch.labels), batch.labels)
     if scores.spans is not None:
         pairs = batch.firsts.long() * scores.spans.shape[3] + batch.lasts
         spans = scores.spans.flatten(2).log_softmax(2).gather(2, pairs)
-        likelihood = likelihood + (batch.span_weights * spans).sum()
-    return -likelihood / len(labels)
+        total = total - (batch.span_weights * spans).sum()
+    return total / len(batch.labels)  # type: ignore[no-any-return]
 
 
 def with_adversary(
@@ -37,13 +40,18 @@ def with_adversary(
         lambda layer, inputs, output: embedded.append(output.requires_grad_())
     ):
         clean = loss()
-    with torch.autocast(clean.device.type, enabled=False):  # or fp32 layers would lose precision
-        scaled = torch.autograd.grad(clean * scale, [*embedded, *weights], materialize_grads=True)
+    scaled = gradients_of(clean * scale, [*embedded, *weights])
     slope, *gradients = (each.float() / scale for each in scaled) if scale != 1 else scaled
     push = radius * functional.normalize(slope.flatten(1)).view_as(slope)
     with network.input_layer.register_forward_hook(lambda layer, inputs, output: output + push):
         attacked = loss()
     return (attacked + with_gradients(clean, weights, gradients)) / 2
+
+
+def gradients_of(loss: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    """The loss's gradient for each input, with zeros for one that it doesn't use."""
+    with torch.autocast(loss.device.type, enabled=False):  # or fp32 layers would lose precision
+        return torch.autograd.grad(loss, inputs, materialize_grads=True)
 
 
 def with_gradients(loss: Tensor, weights: Sequence[Tensor], gradients: Sequence[Tensor]) -> Tensor:

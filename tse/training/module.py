@@ -1,6 +1,5 @@
 """The LightningModule that trains any network."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,48 +9,48 @@ import pandas as pd
 import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
-from torch import Tensor, nn
+from torch import Tensor
 
 from tse.arrays import Ints
 from tse.inference.batch import ScoredBatch, score_batch
 from tse.inference.predictor import Predictor
-from tse.models.layers.spans import SpanPrior
 from tse.models.runtime import TorchModel
 from tse.runs.scoring import metrics, prediction_table
+from tse.training.config import Config
 from tse.training.data.datamodule import Chunk, TrainingBatch
 from tse.training.devices.graphs import GraphedLoss
-from tse.training.losses import cross_entropy, with_adversary
+from tse.training.label_loss import LabelLoss
+from tse.training.losses import batch_loss, with_adversary
+from tse.training.optimizers import Optimization
 
 
 class SentimentModule(LightningModule):
+    """A callback finds the network that is being trained in `network`."""
+
     def __init__(
         self,
         model: TorchModel,
         validation: pd.DataFrame,
         *,
-        seed: int,
-        lr: float,
-        prior_lr: float | None,
-        weight_decay: float,
-        warmup: float,
-        label_weight: float,
-        adversarial: float,
+        config: Config,
+        optimization: Optimization,
+        label_loss: LabelLoss,
+        monitor: str | None,
         cuda_graphs: bool,
     ) -> None:
         super().__init__()
         self.network = model.network
         # The validation rows are the first source's, and so are scored by its head.
         self.predictor = Predictor([model], head=next(iter(model.card.heads), None))
-        self.validation, self.seed = validation, seed
-        self.lr, self.prior_lr = lr, prior_lr
-        self.weight_decay, self.warmup = weight_decay, warmup
-        self.label_weight, self.adversarial = label_weight, adversarial
+        self.validation, self.seed = validation, config.seed
+        self.optimization, self.monitor, self.label_loss = optimization, monitor, label_loss
+        self.label_weight, self.adversarial = config.loss.label_weight, config.loss.adversarial
         self.cuda_graphs = cuda_graphs
         self._training_loss: Callable[[TrainingBatch], Tensor] = self.loss
         self._answered: list[tuple[Ints, ScoredBatch]] = []
 
     def loss(self, batch: TrainingBatch) -> Tensor:
-        plain = partial(cross_entropy, self.network, batch, self.label_weight)
+        plain = partial(batch_loss, self.network, batch, self.label_loss, self.label_weight)
         if not self.adversarial:
             return plain()
         scaler = self._trainer and getattr(self.trainer.precision_plugin, "scaler", None)
@@ -100,33 +99,14 @@ class SentimentModule(LightningModule):
         return table.sort_index()
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        groups: dict[tuple[float, bool], list[nn.Parameter]] = defaultdict(list)
-        priors = (each for each in self.network.modules() if isinstance(each, SpanPrior))
-        own_rates = {weight: self.prior_lr for each in priors for weight in each.parameters()}
-        for parameter, scale in self.network.rate_scales():
-            if parameter.requires_grad:
-                rate = own_rates.get(parameter) or self.lr * scale
-                groups[rate, parameter.ndim > 1].append(parameter)
-        optimizer = torch.optim.AdamW(
-            [
-                {
-                    "params": weights,
-                    "lr": rate,
-                    "weight_decay": self.weight_decay * decays,
-                }
-                for (rate, decays), weights in groups.items()
-            ],
-            # A fused step unscales fp16 gradients itself, too late for Lightning to clip them.
-            fused=not (self.trainer.gradient_clip_val and "mixed" in self.trainer.precision),
+        trainer = self.trainer
+        # A fused step unscales fp16 gradients itself, too late for Lightning to clip them.
+        fused = not (trainer.gradient_clip_val and "mixed" in trainer.precision)
+        optimizer = self.optimization.optimizer(self.network, fused=fused)
+        scheduler = self.optimization.scheduler(
+            optimizer,
+            steps=int(trainer.estimated_stepping_batches),
+            epochs=trainer.max_epochs or 0,
+            monitor=self.monitor,
         )
-        steps = self.trainer.estimated_stepping_batches
-        peak = self.warmup * steps
-
-        def rise_and_fall(step: int) -> float:
-            return max(min((step + 1) / (peak + 1), (steps - step) / max(steps - peak, 1)), 0)
-
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, rise_and_fall)
-        return {
-            "optimizer": optimizer,
-            "lr_scheduler": {"scheduler": scheduler, "interval": "step"},
-        }
+        return {"optimizer": optimizer, "lr_scheduler": scheduler}  # type: ignore[return-value]

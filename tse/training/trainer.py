@@ -1,29 +1,52 @@
 """Lightning's Trainer, from the `trainer.*` keys."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import ProgressBar as AnyProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.strategies import DDPStrategy
 
 from tse.errors import InputError
-from tse.training.callbacks import ProgressBar
+from tse.training.callbacks import ProgressBar, ProgressLines
 from tse.training.checkpoints import AtomicCheckpointIO
+from tse.training.config import TARGET
 from tse.training.devices.hardware import Hardware
+from tse.training.targets import check_arguments, instantiated
 
 _OUR_KEYS = ("gpus", "cuda_graphs")
+# Lightning's keys that a job sets itself, and the settings to use instead.
+_RESERVED = {
+    "callbacks": f"callbacks.NAME.{TARGET}",
+    "logger": "logger=",
+    "enable_checkpointing": "callbacks.checkpoint_seconds",
+    "plugins": "trainer.strategy and trainer.precision",
+    "use_distributed_sampler": "trainer.devices",
+}
+
+
+def check_trainer_keys(names: Sequence[str]) -> None:
+    check_arguments("trainer", [name for name in names if name not in _OUR_KEYS], Trainer)
+    for name in filter(_RESERVED.__contains__, names):
+        raise InputError(f"trainer.{name} is set by tse. See {_RESERVED[name]}.")
 
 
 def make_trainer(
-    options: dict[str, Any], hardware: Hardware, callbacks: list[Callback], logger: Logger | None
+    options: dict[str, Any],
+    hardware: Hardware,
+    callbacks: Sequence[Callback] = (),
+    loggers: Sequence[Logger] = (),
 ) -> Trainer:
     options = {name: value for name, value in options.items() if name not in _OUR_KEYS}
-    options |= asdict(hardware)
-    if options["enable_progress_bar"]:
-        callbacks = [*callbacks, ProgressBar()]
+    options = instantiated("trainer", options) | asdict(hardware)
+    if options["enable_progress_bar"] and not any(isinstance(c, AnyProgressBar) for c in callbacks):
+        options["enable_progress_bar"] = sys.stdout.isatty()  # a file would keep every redraw
+        callbacks = [*callbacks, ProgressBar() if sys.stdout.isatty() else ProgressLines()]
     if options["strategy"] in ("auto", "ddp") and hardware.devices * options["num_nodes"] > 1:
         # The buffers are constant word vectors, which would otherwise be sent at every step.
         options["strategy"] = DDPStrategy(forward_sync_buffers=False)
@@ -40,8 +63,8 @@ def make_trainer(
     try:
         return Trainer(
             **options,
-            callbacks=callbacks,
-            logger=logger or False,
+            callbacks=list(callbacks),
+            logger=list(loggers) or False,
             plugins=plugins,
             use_distributed_sampler=False,
         )

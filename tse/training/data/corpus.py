@@ -1,33 +1,35 @@
-"""The tweets of one run: found, checked and split."""
+"""The posts of one run: found, checked and split."""
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tse.arrays import Ints
 from tse.datasets import SAMPLE
 from tse.errors import InputError
 from tse.files import expanded
 from tse.kaggle import download as kaggle
 from tse.kaggle.repair import looks_shifted
 from tse.tables.examples import Columns, check_spans, read_examples, some_rows
-from tse.text.duplicates import dedup_key
-from tse.text.labels import MAX_LABELS, label_numbers
-from tse.training.data.folds import read_folds, stratified_folds
-from tse.training.data.sources import Source, head_weights, parse_sources, read_texts
+from tse.text.duplicates import dedup_keys, stratified_folds
+from tse.text.labels import MAX_LABELS
+from tse.text.posts import Posts
+from tse.training.config import Data, Source
+from tse.training.data.folds import read_folds
+from tse.training.data.label_counts import report_labels
+from tse.training.data.sources import all_sources, head_weights, read_source, read_texts, weighted
 
 log = logging.getLogger("tse")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Three tables with the columns of `read_examples`. `test` may be empty.
+    """Three tables with the columns of `read_examples`. Only `train` is never empty.
 
     `train` also has each row's `head`, and its `repeats` in an epoch. The other two tables, like
     `source` and `shifted`, are of the first source alone.
@@ -44,6 +46,7 @@ class Corpus:
     default_head: dict[str, float]
     language: str | None
     held_out: frozenset[str]  # the `dedup_key` of each post that nothing may be taught
+    seen_in_test: int = 0  # how many test posts were left out for being trained on
 
     @property
     def name(self) -> str:
@@ -57,114 +60,171 @@ class Corpus:
         return {"data": kaggle.digest(tweets), "split": kaggle.digest(halves)}
 
 
-def load_corpus(
-    *,
-    dir: str | None = None,
-    train: str | None = None,
-    test: str | None = None,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    span_column: str | None = None,
-    id_column: str | None = None,
-    encoding: str | None = None,
-    folds: str | None = None,
-    fold: int = 0,
-    n_folds: int = 5,
-    seed: int = 0,
-    shifted: bool | None = None,
-    resplit: bool = False,
-    sources: Sequence[Mapping[str, Any]] = (),
-    default_head: str | Mapping[str, float] | None = None,
-    exclude: Sequence[str] = (),
-    language: str | None = None,
-    root: str | None = None,
-) -> Corpus:
-    """The arguments are the `data.*` keys, which conf/data/default.yaml explains."""
-    if language not in (None, "en"):
-        raise InputError("data.language must be en or null, as only English can be recognised.")
-    named = parse_sources(sources, "train" if train else "kaggle" if dir else None)
-    first, *others = named or [Source("")]
-    train = first.path or train
-    source = Path(train) if train else _competition_file(dir)
-    chosen = text_column, label_column, span_column, id_column
-    columns = Columns(*(name if name is None else str(name) for name in chosen))  # or positions
-    columns = first.columns(columns)
-    examples = read_examples(source, columns, encoding)
-    check_spans(examples, source)
-    further = [each.read(encoding) for each in others]
-    labels = sorted(set(examples.sentiment).union(*(each.sentiment for each in further)))
-    if not 2 <= len(labels) <= MAX_LABELS:
-        raise InputError(
-            f"{source} has {len(labels):,} different labels, and training needs 2 to {MAX_LABELS}. "
-            "Is data.label_column right?"
-        )
+def load_corpus(data: Data | None = None) -> Corpus:
+    """Read and split the posts that the `data.*` settings name."""
+    data = data or Data()
+    sources = all_sources(data)
+    first, *others = sources or [Source(name="")]
+    own_file = first.path or data.train
+    path = Path(own_file) if own_file else _competition_file(data.dir)
+    reader = _Reader(data, first)
+    examples = reader.read(path, "train")
+    further = [read_source(each, data) for each in others]
+    labels = _labels(examples, further, path)
+    report_labels(examples, "the sample" if path == SAMPLE else path)
+    for source, rows in zip(others, further, strict=True):
+        report_labels(rows, source.path)
 
-    # A test file has no use for spans, and one that merely lies beside the data may lack labels.
-    columns = replace(columns, span=None)
-    beside = source.with_name("test.csv")
-    if test or (not train and beside.is_file()):
-        test_examples = read_examples(Path(test or beside), columns, encoding, labelled=bool(test))
-        label_numbers(test_examples.sentiment, labels)
+    # A test file that merely lies beside Kaggle's may lack labels.
+    test_path, test = Path(data.test or path.with_name("test.csv")), examples[:0]
+    if data.test or (not own_file and test_path.is_file()):
+        test = reader.read(test_path, "test", labelled=bool(data.test))
+        _check_labels(test, labels, test_path)
+    is_public = path == SAMPLE or kaggle.is_public(examples.text)
+    test_is_public = is_public and (test.empty or kaggle.is_public(test.text))
+    if data.resplit:
+        examples, test = _resplit(examples, test, data)
+        is_public = test_is_public
+
+    if data.val:
+        training, validation = examples, reader.read(Path(data.val), "validation")
+        _check_labels(validation, labels, data.val)
+        is_public = False
     else:
-        test_examples = examples[:0]
+        in_fold = _in_fold(examples, data)
+        # Validation keeps its empty rows: the competition scores them too.
+        training, validation = examples[~in_fold], examples[in_fold]
+    training = _with_text(training, path)
 
-    public = source == SAMPLE or kaggle.is_public(examples.text)
-
-    if n_folds < 2:
-        raise InputError("data.n_folds must be at least 2.")
-    if resplit:
-        if folds:
-            raise InputError("data.resplit makes its own split, so it can't use data.folds.")
-        public = public and (test_examples.empty or kaggle.is_public(test_examples.text))
-        # The test file's lines are numbered on from the training file's.
-        later = test_examples.set_axis(test_examples.index + examples.index.max())
-        pooled = pd.concat([examples, later])
-        for_test = stratified_folds(pooled, n_folds, seed) == 0
-        examples, test_examples = pooled[~for_test], pooled[for_test]
-    numbers = (
-        read_folds(Path(folds), examples) if folds else stratified_folds(examples, n_folds, seed)
-    )
-    if fold not in numbers:
-        raise InputError(f"data.fold={fold} has no rows. The folds are {np.unique(numbers)}.")
-    # Validation keeps its empty rows: the competition scores them too.
-    training = examples[numbers != fold]
-    if len(empty := training.index[training.text.str.strip() == ""]):
-        log.info(f"Skipped {some_rows(empty)} of {source} with no text.")
-    if len(empty) == len(training):
-        raise InputError(f"{source} has no tweets to train on outside fold {fold}.")
-    training = training.drop(empty)
-
-    scored = [*examples.text[numbers == fold], *test_examples.text, *read_texts(exclude)]
-    held_out = frozenset(map(dedup_key, scored))
-    tables = [_without(training, held_out, source) if exclude else training]
+    validation_keys = frozenset(_keys(validation))
+    held_out = validation_keys.union(_keys(test), dedup_keys(Posts.cut(read_texts(data.exclude))))
+    if data.exclude or data.val:
+        training = _without(training, held_out if data.exclude else validation_keys, path)
+    if training.empty:
+        raise InputError(f"{path} has no posts to train on, beyond those that are held out.")
+    # The competition's own test file is scored whole, as everyone else scores it.
+    unseen = test if test_is_public else _unseen(test, training, test_path)
+    tables = [training]
     tables += [
         _without(rows, held_out, each.path) for each, rows in zip(others, further, strict=True)
     ]
-    weighted = map(Source.weighted, [first, *others], tables, range(len(tables)))
-    heads = [each.name for each in named]
 
+    heads, shifted = [source.name for source in sources], data.shifted
+    if shifted is None:
+        shifted = not own_file and looks_shifted(training.text, training.selected_text)
     return Corpus(
-        train=pd.concat(weighted),
-        heads=heads,
-        default_head=head_weights(default_head, heads),
-        language=language,
-        held_out=held_out,
-        validation=examples[numbers == fold],
-        test=test_examples,
+        train=pd.concat(map(weighted, [first, *others], tables, range(len(tables)))),
+        validation=validation,
+        test=unseen,
         labels=labels,
-        source=source,
-        public=public,
-        shifted=(not train and looks_shifted(training.text, training.selected_text))
-        if shifted is None
-        else shifted,
+        source=path,
+        public=is_public,
+        shifted=shifted,
+        heads=heads,
+        default_head=head_weights(data.default_head, heads),
+        language=data.language,
+        held_out=held_out,
+        seen_in_test=len(test) - len(unseen),
     )
 
 
-def _without(examples: pd.DataFrame, held_out: frozenset[str], source: object) -> pd.DataFrame:
-    is_held_out = examples.text.map(dedup_key).isin(held_out)
-    if is_held_out.any():
-        log.info(f"Skipped {is_held_out.sum():,} rows of {source} that are held out.")
+class _Reader:
+    """Reads the first source, and the validation and test files that go with it."""
+
+    def __init__(self, data: Data, source: Source) -> None:
+        self.data, self.sheet = data, source.sheet or data.sheet
+        self.columns = Columns(
+            source.text_column or data.text_column,
+            source.label_column or data.label_column,
+            source.span_column or data.span_column,
+            data.id_column,
+        )
+
+    def read(self, path: Path, split: str, *, labelled: bool = True) -> pd.DataFrame:
+        has_use_for_spans = split != "test"
+        examples = read_examples(
+            path,
+            self.columns if has_use_for_spans else replace(self.columns, span=None),
+            self.data.encoding,
+            labelled=labelled,
+            split=split,
+            sheet=self.sheet if split == "train" else None,
+            skip_bad_rows=self.data.skip_bad_rows,
+        )
+        if labelled and examples.empty:
+            raise InputError(f"{path} has no labelled posts.")
+        if has_use_for_spans:
+            check_spans(examples, path)
+        return examples
+
+
+def _labels(examples: pd.DataFrame, further: list[pd.DataFrame], path: Path) -> list[str]:
+    labels = sorted(set(examples.sentiment).union(*(each.sentiment for each in further)))
+    if not 2 <= len(labels) <= MAX_LABELS:
+        raise InputError(
+            f"{path} has {len(labels):,} different labels, and training needs 2 to {MAX_LABELS}. "
+            "Is data.label_column right?"
+        )
+    return labels
+
+
+def _check_labels(examples: pd.DataFrame, labels: list[str], path: object) -> None:
+    if len(stray := examples[~examples.sentiment.isin(labels)]):
+        raise InputError(
+            f"{path} has a label that training lacks, such as {stray.sentiment.iloc[0]!r}, in "
+            f"{some_rows(stray.index)}. Training has {', '.join(labels)}."
+        )
+
+
+def _resplit(
+    examples: pd.DataFrame, test: pd.DataFrame, data: Data
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if data.folds:
+        raise InputError("data.resplit makes its own split, so it can't use data.folds.")
+    # The test file's lines are numbered on from the training file's.
+    pooled = pd.concat([examples, test.set_axis(test.index + examples.index.max())])
+    for_test = _drawn_folds(pooled, data) == 0
+    return pooled[~for_test], pooled[for_test]
+
+
+def _in_fold(examples: pd.DataFrame, data: Data) -> np.ndarray:
+    """Which rows are validated on."""
+    if data.fold == "all":
+        return np.zeros(len(examples), bool)
+    folds = read_folds(Path(data.folds), examples) if data.folds else _drawn_folds(examples, data)
+    if data.fold not in folds:
+        raise InputError(f"data.fold={data.fold} has no rows. The folds are {np.unique(folds)}.")
+    return np.equal(folds, data.fold)  # type: ignore[no-any-return]
+
+
+def _drawn_folds(examples: pd.DataFrame, data: Data) -> Ints:
+    return stratified_folds(examples.text, examples.sentiment.to_numpy(), data.n_folds, data.seed)
+
+
+def _with_text(examples: pd.DataFrame, path: Path) -> pd.DataFrame:
+    if (empty := examples.text.str.strip() == "").any():
+        log.info(f"Skipped {some_rows(examples.index[empty])} of {path} with no text.")
+    return examples[~empty]
+
+
+def _keys(examples: pd.DataFrame) -> "pd.Series[str]":
+    return pd.Series(dedup_keys(Posts.cut(list(examples.text))), examples.index, object)
+
+
+def _without(examples: pd.DataFrame, held_out: frozenset[str], path: object) -> pd.DataFrame:
+    if (is_held_out := _keys(examples).isin(held_out)).any():
+        log.info(f"Skipped {is_held_out.sum():,} rows of {path} that are held out.")
     return examples[~is_held_out]
+
+
+def _unseen(test: pd.DataFrame, training: pd.DataFrame, path: Path) -> pd.DataFrame:
+    if test.empty or not (seen := _keys(test).isin(_keys(training))).any():
+        return test
+    log.warning(
+        f"{seen.sum():,} of the {len(test):,} posts in {path} are trained on, so the test score "
+        "leaves them out."
+    )
+    return test[~seen]
 
 
 def _competition_file(asked: str | None) -> Path:

@@ -1,4 +1,4 @@
-"""Which fold each labelled tweet belongs to."""
+"""Reading which fold each labelled post belongs to."""
 
 from pathlib import Path
 
@@ -9,16 +9,6 @@ from tse.arrays import Ints
 from tse.errors import InputError
 from tse.tables.columns import ID_COLUMNS, find_column
 from tse.tables.frames import read_table
-from tse.text.duplicates import dedup_key
-
-
-def stratified_folds(examples: pd.DataFrame, count: int, seed: int) -> Ints:
-    """Folds with equal shares of each label. Copies of a tweet, such as retweets, stay together."""
-    groups, _ = pd.factorize(examples.text.map(dedup_key))
-    labels = examples.sentiment.to_numpy()[np.unique(groups, return_index=True)[1]]
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    dealt = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    return (np.argsort(dealt) % count)[groups]
 
 
 def read_folds(path: Path, examples: pd.DataFrame) -> Ints:
@@ -32,7 +22,7 @@ def read_folds(path: Path, examples: pd.DataFrame) -> Ints:
             raise InputError(f"{path}, line {line}: the fold {name!r} is not a whole number.")
         if folds.setdefault(tweet_id, int(name)) != int(name):
             raise InputError(f"{path}, line {line}: the ID {tweet_id!r} is in two folds.")
-    wanted = examples.textID.str.strip()
-    if missing := [tweet_id for tweet_id in wanted if tweet_id not in folds]:
+    needed = examples.textID.str.strip()
+    if missing := [tweet_id for tweet_id in needed if tweet_id not in folds]:
         raise InputError(f"{path} has no fold for {len(missing):,} IDs, such as {missing[0]!r}.")
-    return np.array([folds[tweet_id] for tweet_id in wanted])
+    return np.array([folds[tweet_id] for tweet_id in needed])

@@ -72,7 +72,7 @@ class WandbRunLogger(WandbLogger):
     def log_results(
         self,
         results: dict[str, Any],
-        predictions: pd.DataFrame,
+        predictions: pd.DataFrame | None,
         labels: list[str],
         with_tweets: bool,
     ) -> None:
@@ -80,6 +80,8 @@ class WandbRunLogger(WandbLogger):
         run = self.experiment
         run.log({name: value for name, value in results.items() if "/" in name})
         run.summary.update(results)
+        if predictions is None:  # the run had no validation
+            return
 
         matrix = _confusion_chart(predictions, labels)
         tables = {"val/confusion_matrix_table": matrix.table}

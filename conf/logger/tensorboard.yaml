@@ -1,0 +1,2 @@
+# Any other key goes to Lightning's TensorBoardLogger.
+name: tensorboard
