@@ -60,10 +60,11 @@ def _fetch(name: HubName, patterns: Iterable[str], prefix: str = "") -> Path:
 
 
 class _SlowOnly(tqdm):
-    """A progress bar that a cached model never shows."""
+    """A progress bar for a terminal, which a cached model never shows."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"delay": 2, "leave": False})  # type: ignore[no-untyped-call]
+        options |= {"delay": 2, "leave": False, "disable": options.get("disable") or None}
+        super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
 
 
 @contextmanager
