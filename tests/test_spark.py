@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 import tse
-from tests.helpers import sample
+from tests.helpers import ROOT, sample
+from tests.test_docs import blocks
 from tse.cli import main
 from tse.errors import InputError
 
@@ -21,8 +22,10 @@ TEXTS = [None, "", "[deleted]", "😡 late", *sample().text[:200]]
 
 @pytest.fixture(scope="module")
 def spark():
-    with local_cluster() as session:
-        yield session
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # start fast
+        with local_cluster() as session:
+            yield session
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +65,9 @@ def test_a_text_that_is_too_long_fails_only_its_row(spark):
     assert "25,000" in long.error
     with pytest.raises(InputError, match="holds bigint, not text"):
         tse.spark.predict(spark.range(1), "id")
+
+
+def test_the_manuals_example_runs(spark, capsys):
+    posts = spark.createDataFrame([["I love it"]], "text string")
+    exec(*blocks(ROOT / "docs" / "deployment.md", "py"), {"tse": tse, "posts": posts})
+    assert "|positive|    1|" in capsys.readouterr().out

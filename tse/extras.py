@@ -30,6 +30,7 @@ FULL = [
     "hydra",
     "kagglehub",
     "lightning_fabric",
+    "lightning_utilities",
     "omegaconf",
     "onnx",
     "pytorch_lightning",

@@ -10,10 +10,13 @@ from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 import tse
-from tests.helpers import sample
+from tests.helpers import SMALL, sample
 from tse.cli import main
 from tse.errors import InputError
 from tse.loading import read_card
+from tse.training.data.corpus import load_corpus
+from tse.training.data.training_set import labelled_set
+from tse.training.distil.teacher import taught_set
 
 TEXTS = ["@sam I love it https://example.com", "late again 😡", *sample().text[:20]]
 
@@ -106,3 +109,20 @@ def test_it_can_be_adapted_and_shared(hub, classifier, tmp_path):
     main(["push", "adapted", "acme/three"])
     assert tse.load("acme/three").predict(TEXTS) == tse.load("adapted").predict(TEXTS)
     assert read_card(tmp_path / "adapted").labels == ["negative", "neutral", "positive"]
+
+
+def test_it_teaches_its_labels_and_needs_company_if_it_lacks_one(hub, classifier, train):
+    folder = classifier("positive", "negative", "neutral")
+    hub.publish("acme/three", folder)
+    corpus = load_corpus()
+    labelled = labelled_set(corpus.train, corpus.labels)
+    options = {"tweets": None, "limit": None, "augment": 0, "share": 1.0}
+    taught = taught_set(labelled, corpus, "cpu", models=["acme/three"], **options)
+    expected = tse.load(folder).answer(taught.windows.texts).probabilities
+    np.testing.assert_allclose(taught.targets.labels[:, 0], expected, atol=1e-4)
+
+    hub.publish("acme/two", classifier("NEGATIVE", "POSITIVE", name="two"))
+    with pytest.raises(InputError, match="acme/two has the labels"):
+        taught_set(labelled, corpus, "cpu", models=["acme/two"], **options)
+    run = train(*SMALL, "teacher.models=[acme/two@main,acme/three]")
+    assert tse.load(run).labels == corpus.labels

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from pathlib import Path
 
@@ -5,7 +6,8 @@ import pytest
 from huggingface_hub import ModelCard, constants
 
 import tse
-from tests.helpers import metrics_of
+from tests.helpers import ROOT, metrics_of
+from tests.test_docs import blocks
 from tse.cli import main
 from tse.datasets import SAMPLE
 from tse.errors import InputError
@@ -89,3 +91,9 @@ def test_each_failure_to_fetch_has_its_message(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(InputError, match="doesn't exist here, and can't be fetched"):
         tse.load("a/b")
+
+
+def test_the_manuals_commands_run(hub, capsys):
+    for line in blocks(ROOT / "docs" / "deployment.md", "console")[1].splitlines():
+        main(shlex.split(line.removeprefix("$ tse ")))
+    assert capsys.readouterr().out.splitlines()[-1].startswith("positive")

@@ -1,6 +1,6 @@
 """Earlier models, to learn or start from, which must not carry held-out rows into training."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tse.errors import InputError
@@ -31,12 +31,15 @@ def earlier_cards(config: Config) -> list[ModelCard]:
     return [read_card(find_model(name)) for name in names if name]
 
 
-def open_earlier_model(name: str, corpus: Corpus, device: str = "cpu") -> Model:
-    model = open_model(name, device)
-    if model.card.labels != corpus.labels:
-        raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
-    check_unseen(model.card, name, corpus)
-    return model
+def open_earlier_models(names: Sequence[str], corpus: Corpus, device: str = "cpu") -> list[Model]:
+    """One must have the data's labels. The rest may lack some, if an `Ensemble` allows it."""
+    models = [open_model(name, device) for name in names]
+    has_whole = any(model.card.labels == corpus.labels for model in models)
+    for name, model in zip(names, models, strict=True):
+        if not has_whole or not set(model.card.labels) <= set(corpus.labels):
+            raise InputError(f"{name} has the labels {model.card.labels}, not {corpus.labels}.")
+        check_unseen(model.card, name, corpus)
+    return models
 
 
 def check_unseen(card: ModelCard, name: str, corpus: Corpus) -> None:
@@ -50,6 +53,7 @@ def check_unseen(card: ModelCard, name: str, corpus: Corpus) -> None:
 
 
 def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
-    if not isinstance(model := open_earlier_model(name, corpus, device), TorchModel):
+    [model] = open_earlier_models([name], corpus, device)
+    if not isinstance(model, TorchModel):
         raise InputError(f"{name} must be a network's run, not a baseline or an export.")
     return model

@@ -22,7 +22,7 @@ from tse.training.data.training_set import Targets, TrainingSet
 from tse.training.devices.hardware import mixed_precision_type
 from tse.training.distil.augment import augmented
 from tse.training.distil.cache import Arrays, cached, fill_cache
-from tse.training.leakage import open_earlier_model
+from tse.training.leakage import open_earlier_models
 
 _WINDOWS_PER_CACHE_FILE = {"cpu": 4096, "cuda": 32_768}
 _BATCH_POSITIONS = {"cpu": 4096, "cuda": 16_384}
@@ -57,7 +57,7 @@ def taught_set(
     unlabelled, _ = posts.windows(unseen)
 
     names = [models] if isinstance(models, str) else models
-    teachers = Predictor([open_earlier_model(name, corpus, device) for name in names])
+    teachers = Predictor(open_earlier_models(names, corpus, device))
     windows = Posts.joined([labelled.windows, unlabelled])
     targets = _teachers_targets(teachers, windows, corpus.heads, device)
     _mix_in(targets, labelled.targets, 1 - share)
