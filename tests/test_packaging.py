@@ -47,7 +47,7 @@ def test_every_import_is_declared_where_its_message_says():
     for extra, modules in EXTRAS.items():
         declared |= dict.fromkeys(modules, LIGHT["optional-dependencies"][extra])
     # These come with a package that is declared, or only with a user's own frame or sweep.
-    indirect = {"fasttext", "starlette", "polars", "wandb_workspaces"}
+    indirect = {"fasttext", "pydantic_core", "starlette", "polars", "wandb_workspaces"}
     providers = packages_distributions()
     modules = set(imported_modules()) - sys.stdlib_module_names - indirect - {"tse"}
     undeclared = [

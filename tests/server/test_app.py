@@ -46,13 +46,13 @@ class Watched:
 
 
 def test_answers_are_those_of_python_in_the_documented_shape(serve, model):
-    texts = ["So cooooool", "", None, "[deleted]", "😡 late again", "half an emoji \ud83d"]
+    texts = ["So cooooool", "", None, "[deleted]", "😡 late again", "\ud83d"]
     found = ask(client := serve(), texts)
-    assert found == [each.to_dict() for each in model.predict(texts)]
+    assert found == [each.to_dict() for each in model.predict([*texts[:-1], "\ufffd"])]
     assert ask(client, []) == []
     schema = client.get("/openapi.json").json()["components"]["schemas"]["Prediction"]
     assert schema["required"] == list(found[0])
-    PredictResponse.model_validate({"predictions": found[:5]})
+    PredictResponse.model_validate({"predictions": found})
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """A Transformers sequence classifier as a model that `Predictor` can run. It finds no spans."""
 
 import logging
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -20,10 +19,10 @@ from tse.inference.card import ModelCard
 from tse.inference.model import Logits
 from tse.models.runtime import one_thread
 from tse.text.posts import Posts
+from tse.text.surrogates import without_surrogates
 from tse.text.words import WINDOW_WORDS
 
 _MOST_TOKENS = 512
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKENISING = threading.Lock()  # a call changes the tokenizer's settings
 
 log = logging.getLogger("tse")
@@ -59,7 +58,7 @@ class _RawText:
         )
         # A full window may be one of several, so it gets only its own stretch of the post.
         texts = [
-            _SURROGATE.sub("\ufffd", text[start:end] if length == WINDOW_WORDS else text)
+            without_surrogates(text[start:end] if length == WINDOW_WORDS else text)
             for text, length, (start, end) in zip(
                 windows.texts, windows.lengths, np.hstack(bounds), strict=True
             )

@@ -15,6 +15,7 @@ from tse.inference.prediction import Prediction
 from tse.inference.predictor import Predictor
 from tse.server.schema import PredictRequest
 from tse.text.labels import clean_label
+from tse.text.surrogates import without_surrogates
 from tse.text.words import MAX_CHARACTERS
 
 Answer = dict[str, Any]
@@ -63,7 +64,8 @@ class QueryReader:
         count = len(request.texts)
         sentiments = _one_each(request.sentiments, count, "sentiments")
         names = _one_each(request.about, count, "names in about")
-        posts = list(map(Post, request.texts, sentiments, names))
+        texts = [without_surrogates(each) if type(each) is str else each for each in request.texts]
+        posts = list(map(Post, texts, sentiments, names))
         options = Options(
             self._variant(request.head, request.any_language),
             request.sentiments is not None,
@@ -84,9 +86,9 @@ class QueryReader:
         if len(post.text) > MAX_CHARACTERS:
             return f"The text has {len(post.text):,} characters. The limit is {MAX_CHARACTERS:,}."
         labels = self._predictor.labels
-        if options.has_sentiments and post.text.strip():  # noqa: SIM102
-            if clean_label(post.sentiment) not in labels:
-                return f"The sentiment is not one of the model's: {', '.join(labels)}."
+        needs_sentiment = options.has_sentiments and post.text.strip()
+        if needs_sentiment and clean_label(post.sentiment) not in labels:
+            return f"The sentiment is not one of the model's: {', '.join(labels)}."
         return None
 
     def _new_variant(self, head: str | None, any_language: bool) -> Predictor:

@@ -12,6 +12,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
+from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 
 from tse.errors import InputError, printable
@@ -32,8 +33,6 @@ _REFUSALS = {
     422: "A field is missing, unknown or wrong",
     503: "The queue is full: try again",
 }
-# Unescaped text would fail on half an emoji, which exports do hold.
-_to_json = json.JSONEncoder(ensure_ascii=True, check_circular=False, separators=(",", ":")).encode
 
 
 def create_app(
@@ -80,7 +79,7 @@ class _Service:
         """A prediction for each text, in order."""
         began, status = time.perf_counter(), 500
         try:
-            content = _to_json({"predictions": await self._predictions(request)})
+            content = to_json({"predictions": await self._predictions(request)})
             status = 200
         except HTTPException as refusal:
             status = refusal.status_code
@@ -144,7 +143,7 @@ class _Service:
 
     def _query(self, body: bytearray) -> Query:
         try:
-            fields = json.loads(body)
+            fields = json.loads(body)  # pydantic's parser would refuse it all for half an emoji
         except (ValueError, RecursionError) as error:
             raise HTTPException(400, f"The body is not JSON: {error}.") from None
         try:

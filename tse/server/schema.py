@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 Name = Annotated[str, Field(max_length=200)]
+Names = Annotated[list[Name | None], Field(fail_fast=True)]
 # Checked one at a time, so that a bad text fails only itself.
 Text = Annotated[Any, WithJsonSchema({"type": ["string", "null"]})]
 
@@ -15,10 +16,10 @@ class PredictRequest(BaseModel):
     )
 
     texts: list[Text]
-    sentiments: Name | list[Name | None] | None = Field(
+    sentiments: Name | Names | None = Field(
         None, description="The labels for spans to explain: one for all the texts, or one for each"
     )
-    about: Name | list[Name | None] | None = Field(
+    about: Name | Names | None = Field(
         None, description="Names to give the sentiment towards: one for all, or one for each"
     )
     opinions: bool = Field(False, description="Add a label and a span for each clause")
