@@ -1,8 +1,12 @@
+import re
 import shutil
 
 import pandas as pd
 import pytest
 
+import tse
+from tests.reports.pages import shown
+from tse.cli import main
 from tse.datasets import SAMPLE
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -103,13 +107,81 @@ def test_the_other_reports_fit_a_phone(visit, report, write_run):
     expect(visit(report("compare", folder.parent)).locator(".chart")).to_have_count(1)
 
 
-def test_trends_fit_a_phone_and_open_their_examples(visit, report, sample, tmp_path):
-    rows = sample[:120].assign(when=pd.date_range("2020-01-01", periods=120, freq="8h"))
+@pytest.fixture
+def posts(sample, tmp_path):
+    """A month of the sample's posts, without labels, for two brands whose names are awkward."""
+    rows = sample[:120][["text"]].assign(when=pd.date_range("2020-01-01", periods=120, freq="6h"))
     rows["brand"] = [MARKUP, "w" * 200] * 60
-    rows.to_csv(tmp_path / "tweets.csv", index=False)
-    page = visit(report("trends", tmp_path / "tweets.csv", "--time", "when", "--by", "brand"))
-    expect(page.locator(".periods .peak")).to_have_count(3)
-    closed = page.locator(".reasons details").last
-    expect(closed.locator("mark").first).to_be_hidden()
-    closed.locator("summary").click()
-    expect(closed.locator("mark").first).to_be_visible()
+    rows.iloc[:2, 0] = ["=1+1 is awful", MARKUP]
+    rows.to_csv(tmp_path / "posts.csv", index=False)
+    return tmp_path / "posts.csv"
+
+
+@pytest.fixture
+def trends(visit, report, posts):
+    return visit(report("trends", posts, "--time", "when", "--by", "brand"))
+
+
+def downloaded(page, button, path):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    download.value.save_as(path)
+    return pd.read_csv(path)
+
+
+def test_a_figure_lists_the_posts_that_it_counts(trends):
+    for selector, count in {
+        ".tallies td[data-name=negative] a": r"(\d+)",
+        "#topics td[data-name=Posts] a": r"(\d+)",
+        "#topics-by-group td a": r": (\d+) of",
+        "#shares td a": r"% of (\d+)",
+        "a.reason": r"(\d+) ·",
+    }.items():
+        link = trends.locator(selector).first
+        figure = re.search(count, link.get_attribute("title") or link.inner_text())[1]
+        link.click()
+        expect(trends.get_by_role("status")).to_have_text(re.compile(f" of {figure}$"))
+        expect(trends.locator("#browser form")).to_be_in_viewport()
+
+
+def test_a_list_outlives_a_reload_and_downloads_as_text(trends, tmp_path):
+    trends.locator("#time rect").first.click()
+    trends.get_by_label("Search").fill("1+1")
+    trends.reload()
+    expect(trends.get_by_label("Until")).to_have_value("2020-01-02T00:00")
+    expect(trends.locator("#browser .tweet")).to_have_text(["=1+1 is awful"])
+    expect(trends.locator("#browser .tweet mark")).to_contain_text("awful")
+    table = downloaded(trends, "Download CSV", tmp_path / "list.csv")
+    assert table[["row", "text", "group"]].to_numpy().tolist() == [[2, "'=1+1 is awful", MARKUP]]
+
+
+def test_labels_outlive_a_reload_and_then_correct_and_adapt(trends, report, posts, tmp_path):
+    trends.get_by_role("button", name="Start labelling").click()
+    first = trends.locator("#question .tweet").text_content()
+    for key in ["3", "Backspace", *"12" * 8]:
+        trends.keyboard.press(key)
+    trends.reload()
+    trends.get_by_role("button", name="Carry on labelling").click()
+    for key in "13" * 8:
+        trends.keyboard.press(key)
+    trends.get_by_label("Order").select_option("file")
+    unchecked = trends.locator(".corrector:not(:has([aria-pressed=true]))").first
+    unchecked.get_by_role("button", name="positive").click()
+
+    table = downloaded(trends, "Download labels", checked := tmp_path / "checked.csv")
+    assert table.random.tolist() == [True] * 32 + [False]
+    assert table.label.tolist() == ["negative", "neutral"] * 8 + ["negative", "positive"] * 8 + [
+        "positive"
+    ]
+    assert table.text[0] == first
+    assert "corrected by 32 posts" in shown(report("trends", posts, "--checked", checked))
+    main(["adapt", str(checked), "-o", str(tmp_path / "adapted")])
+    assert tse.load(tmp_path / "adapted").digest != tse.load().digest
+
+
+def test_a_month_prints_whole_and_in_colour(trends):
+    trends.set_viewport_size({"width": 700, "height": 1000})  # A4, within its margins
+    trends.emulate_media(media="print")
+    cell = trends.locator("#shares tr").last.locator("td").last
+    assert sum(map(cell.bounding_box().get, ("x", "width"))) <= 700
+    expect(cell).to_have_css("print-color-adjust", "exact")

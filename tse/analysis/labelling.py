@@ -1,7 +1,6 @@
-"""Each tweet's label and the span that gives its reason, from the file or else from a model."""
+"""Each post's label and the span that gives its reason, from the file or else from a model."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,123 +10,163 @@ from tse.analysis.polarity import Scale, polarity
 from tse.analysis.spans import are_shifted, locate_spans
 from tse.arrays import Ints
 from tse.errors import InputError
+from tse.inference.answers import Answers, Skip, skip_counts
 from tse.inference.predictor import Predictor
-from tse.tables.columns import LABEL_COLUMNS, SPAN_COLUMNS, optional_column
-from tse.tables.examples import Columns, some_rows
-from tse.text.labels import MAX_LABELS, clean_label
-from tse.text.words import check_length
-
-_PREDICTED = ("label", "confidence", "span", "start", "end")
+from tse.tables.columns import ID_COLUMNS
+from tse.tables.examples import Columns, labels_and_spans, some_rows
+from tse.tables.frames import Posts
+from tse.text.labels import MAX_LABELS
+from tse.text.mentions import find_mentions
 
 
 class LabelledPosts(NamedTuple):
-    rows: pd.DataFrame  # `text`, `label`, and the span's `start` and `end`, indexed by line
+    """`posts` has those with a label, indexed as the file's table is.
+
+    Its columns are `text`, `label`, a model's `confidence` or NaN, the span's `start` and `end`,
+    and `id` if the file has one. With `about`, a post comes once for each name that it mentions.
+    """
+
+    posts: pd.DataFrame
     scale: Scale
-    origin: str  # where labels and spans came from
+    notes: list[str]  # where labels and spans came from
     warnings: list[str]
+    left_out: dict[str, int]  # how many posts have no label, by reason
+    digest: str | None = None  # of the model, if one was used
 
 
-def label_posts(
-    table: pd.DataFrame,
-    text: str,
-    columns: Columns,
-    source: Path,
-    load: Callable[[], Predictor],
-    model: str,
-) -> LabelledPosts:
-    """The rows that have a label. `load` is called only if the file lacks something."""
-    for line, tweet in table[text].items():
-        check_length(tweet, source, line)
-    label, span, is_predicted = _answer_columns(table, columns, source)
-    rows = pd.DataFrame({"text": table[text], "start": 0, "end": 0})
-    warnings = []
-    if label:
-        rows["label"] = table[label].map(clean_label)
-        check_label_count(rows.label, source)
-        origin = f"Labels are from the file's column “{label.strip()}”"
-        origin += ", predicted by a model." if is_predicted else "."
-    else:
-        predictor = load()
-        answers = predictor.answer(rows.text.tolist())
-        names = np.array(predictor.labels)[answers.probabilities.argmax(1)]
-        rows["label"] = np.where(answers.probabilities.any(1), names, "")
-        origin = f"Labels were predicted by {model}."
-        warnings += [
-            f"To use the file's own labels, give --label-column {name!r}."
-            for name, cells in table.items()
-            if "sentiment" in str(name).lower() and 2 <= cells.nunique() <= MAX_LABELS
-        ]
+class Labeller:
+    """Labels a file's posts. `load` is called only if the file lacks something."""
 
-    if len(missing := rows.index[rows.label == ""]):
-        lack = "label" if label else "words"
-        if len(missing) == len(rows):
-            raise InputError(f"{source} has no tweets in its column {text!r}.")
-        warnings.append(f"Left out {some_rows(missing)} with no {lack}.")
-    kept = (rows.label != "").to_numpy()
-    rows = rows[kept]
-    scale = Scale.of(rows.label.value_counts().index.tolist())
-    if not scale.is_negative:
-        warnings.append(
-            f"No label is called negative, so this follows the tweets that are {scale.name}."
+    def __init__(
+        self, file: Posts, load: Callable[[], Predictor], model_name: str, negative: Sequence[str]
+    ) -> None:
+        """`negative` names the labels to follow, where their names don't say."""
+        self._file, self._load, self._model_name, self._negative = file, load, model_name, negative
+        self._posts = pd.DataFrame({"text": file.table[file.text]})
+        if name := next(filter(file.has, ID_COLUMNS), None):
+            self._posts["id"] = file.field(name)
+
+    def label(self, columns: Columns) -> LabelledPosts:
+        """With the file's own labels and spans, as far as it has them."""
+        found = labels_and_spans(self._file, columns)
+        if "sentiment" not in found or (found.sentiment == "").all():
+            if columns.label or columns.span:
+                missing = (
+                    f"no labels in {columns.label!r}" if columns.label else "spans but no labels"
+                )
+                raise InputError(f"{self._file.source} has {missing}. Is --label-column right?")
+            return self.predict()
+        check_label_count(found.sentiment, self._file.source)
+        posts = self._posts.assign(label=found.sentiment, confidence=np.nan, start=0, end=0)
+        unlabelled = posts.index[posts.label == ""]
+        posts = posts.drop(unlabelled)
+        scale = Scale.of(posts.label.value_counts().index.tolist(), self._negative)
+        note = f"Labels are from the file's column “{found.attrs['label'].strip()}”"
+        notes = [note + (", predicted by a model." if found.attrs["predicted"] else ".")]
+        warnings = [f"Left out {some_rows(unlabelled, 'row')} with no label."] * (
+            len(unlabelled) > 0
         )
+        left_out = {"with no label": len(unlabelled)} if len(unlabelled) else {}
 
-    reasoned = rows[rows.label.isin([each for side in scale.sides.values() for each in side])]
-    if label and span:
-        rows.loc[reasoned.index, ["start", "end"]] = _located(reasoned.text, table[span])
-        origin += f" Reasons are from its column “{span.strip()}”."
-        if len(lacking := reasoned.index[rows.end[reasoned.index] == 0]):
-            warnings.append(f"The span is blank or not in the tweet in {some_rows(lacking)}.")
-    elif not (predictor := load()).finds_spans:
-        rows["end"] = rows.text.str.len()
-        origin += f" Phrases are from whole tweets, as {model} finds no spans."
-    elif label:
-        rows.loc[reasoned.index, ["start", "end"]] = _explained(reasoned, predictor)
-        origin += f" Reasons were picked out by {model}."
-        if unknown := sorted(each for each in set(reasoned.label) if not _known(each, predictor)):
-            warnings.append(
-                f"The model has no label like {', '.join(unknown)}, so those tweets' reasons "
-                "are for the sentiment that it sees in them."
-            )
-    else:
-        rows[["start", "end"]] = answers.spans[kept]
-        origin = origin.replace("Labels", "Labels and reasons", 1)
-    return LabelledPosts(rows, scale, origin, warnings)
+        digest = None
+        if "selected_text" in found and found.selected_text.str.strip().ne("").any():
+            rows = posts[["text"]].join(found.drop(columns="sentiment"))
+            posts[["start", "end"]] = locate_spans(rows, shifted=are_shifted(rows))[
+                ["start", "end"]
+            ]
+            notes.append(f"Reasons are from its column “{found.attrs['span'].strip()}”.")
+            has_reason = posts.label.isin([each for side in scale.sides.values() for each in side])
+            if len(lacking := posts.index[has_reason & (posts.end == 0)]):
+                warnings.append(
+                    f"The span is blank or not in the post in {some_rows(lacking, 'row')}."
+                )
+        else:
+            predictor, digest = self._load(), self._load().digest
+            posts[["start", "end"]] = _explained(posts, predictor)
+            notes.append(self._span_note())
+            unknown = [each for each in scale.labels if not _known(each, predictor)]
+            if unknown and predictor.finds_spans:
+                warnings.append(
+                    f"The model has no label like {', '.join(unknown)}, so those posts' reasons "
+                    "are for the sentiment that it sees in them."
+                )
+        return LabelledPosts(posts, scale, notes, warnings, left_out, digest)
+
+    def predict(self) -> LabelledPosts:
+        """With the model's labels and spans."""
+        answers = self._load().answer(self._posts.text.tolist())
+        labelled = self._from_model(
+            self._answered(self._posts, answers), skip_counts(answers.skipped), "Labels"
+        )
+        labelled.warnings.extend(
+            f"To use the file's own labels, give --label-column {name!r}."
+            for name, cells in self._file.table.items()
+            if "sentiment" in str(name).lower() and 2 <= cells.nunique() <= MAX_LABELS
+        )
+        return labelled
+
+    def about(self, names: Sequence[str]) -> LabelledPosts:
+        """With the model's label towards each of these names, in each post that mentions it."""
+        parts = []
+        reasons = pd.Series(int(Skip.NOT_MENTIONED), self._posts.index)
+        for name in names:
+            own = self._posts[
+                [bool(find_mentions(text, name)) for text in self._posts.text.tolist()]
+            ]
+            answers = self._load().answer(own.text.tolist(), about=[name] * len(own))
+            parts.append(self._answered(own, answers).assign(about=name))
+            reasons[own.index] = np.minimum(reasons[own.index], answers.skipped)
+        posts = pd.concat(parts).sort_index(kind="stable")
+        left_out = skip_counts(reasons.to_numpy())
+        labelled = self._from_model(posts, left_out, "Labels towards each name")
+        labelled.warnings.extend(
+            f"No post mentions {name}." for name, own in zip(names, parts, strict=True) if own.empty
+        )
+        return labelled
+
+    def _answered(self, posts: pd.DataFrame, answers: Answers) -> pd.DataFrame:
+        predictor = self._load()
+        starts, ends = answers.spans.T if predictor.finds_spans else (0, posts.text.str.len())
+        return posts.assign(
+            label=np.array(predictor.labels, object)[answers.labels],
+            confidence=answers.probabilities[np.arange(len(posts)), answers.labels].astype(float),
+            start=starts,
+            end=ends,
+        )[answers.labels >= 0]
+
+    def _from_model(
+        self, posts: pd.DataFrame, left_out: dict[str, int], what: str
+    ) -> LabelledPosts:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+        if posts.empty:
+            raise InputError(f"No post in {self._file.source} got a label: {reasons}.")
+        predictor, counts = self._load(), posts.label.value_counts()
+        labels = sorted(predictor.labels, key=lambda label: -counts.get(label, 0))
+        if predictor.finds_spans:
+            notes = [f"{what} and reasons were predicted by {self._model}."]
+        else:
+            notes = [f"{what} were predicted by {self._model}.", self._span_note()]
+        missing = self._posts.index.difference(posts.index)
+        warnings = [f"Left out {some_rows(missing, 'row')}: {reasons}."] * (len(missing) > 0)
+        scale = Scale.of(labels, self._negative)
+        return LabelledPosts(posts, scale, notes, warnings, left_out, predictor.digest)
+
+    @property
+    def _model(self) -> str:
+        return f"{self._model_name} ({self._load().digest})"
+
+    def _span_note(self) -> str:
+        if self._load().finds_spans:
+            return f"Reasons were picked out by {self._model}."
+        return f"Phrases are from whole posts, as {self._model_name} finds no spans."
 
 
-def check_label_count(labels: "pd.Series[str]", source: Path) -> None:
+def check_label_count(labels: "pd.Series[str]", source: object) -> None:
     if (count := labels[labels != ""].nunique()) > MAX_LABELS:
         raise InputError(
             f"{source} has {count:,} different labels, and the limit is {MAX_LABELS}. "
             "Is --label-column right?"
         )
-
-
-def _answer_columns(
-    table: pd.DataFrame, columns: Columns, source: Path
-) -> tuple[str | None, str | None, bool]:
-    """The columns of labels and spans, unless empty, and whether `tse predict` wrote the labels."""
-
-    def find(usual: list[str], chosen: str | None, kind: str) -> str | None:
-        option = f"--{kind}-column"
-        name = optional_column(table, usual, chosen=chosen, option=option, source=source)
-        if name and not any(map(str.strip, table[name])):
-            return None
-        return name
-
-    # `tse predict` appends its columns, so the last of each name is its own.
-    own = {name.rpartition("tse_")[2]: name for name in table.columns}
-    if not own.keys() >= set(_PREDICTED):
-        own = {}
-    label = find([own["label"]] if own else list(LABEL_COLUMNS), columns.label, "label")
-    is_predicted = bool(own) and label == own["label"]
-    # Predicted spans explain the predicted labels, and no others.
-    spans = [own["span"]] if is_predicted else [n for n in SPAN_COLUMNS if n != own.get("span")]
-    return label, find(spans, columns.span, "span"), is_predicted
-
-
-def _located(texts: "pd.Series[str]", spans: "pd.Series[str]") -> Ints:
-    rows = pd.DataFrame({"text": texts, "selected_text": spans[texts.index]})
-    return locate_spans(rows, shifted=are_shifted(rows))[["start", "end"]].to_numpy()
 
 
 def _known(label: str, predictor: Predictor) -> str | None:
@@ -136,11 +175,15 @@ def _known(label: str, predictor: Predictor) -> str | None:
     return label if label in predictor.labels else next(alike, None)
 
 
-def _explained(rows: pd.DataFrame, predictor: Predictor) -> Ints:
-    names = {label: _known(label, predictor) for label in set(rows.label)}
-    numbers = pd.Index(predictor.labels).get_indexer(pd.Index(rows.label.map(names)))
-    spans = np.zeros((len(rows), 2), np.int64)
+def _explained(posts: pd.DataFrame, predictor: Predictor) -> Ints:
+    """The spans for the posts' own labels, or the whole posts if the model finds none."""
+    spans = np.zeros((len(posts), 2), np.int64)
+    if not predictor.finds_spans:
+        spans[:, 1] = posts.text.str.len()
+        return spans
+    names = {label: _known(label, predictor) for label in posts.label.unique()}
+    numbers = pd.Index(predictor.labels).get_indexer(pd.Index(posts.label.map(names)))
     for part, given in ((numbers >= 0, numbers[numbers >= 0]), (numbers < 0, None)):
         if part.any():
-            spans[part] = predictor.answer(rows.text[part].tolist(), given).spans
+            spans[part] = predictor.answer(posts.text[part].tolist(), given).spans
     return spans

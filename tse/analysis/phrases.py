@@ -1,153 +1,156 @@
-"""The phrases that recur in spans, which are the reasons that people give."""
+"""The phrases that recur in posts or in their spans, and those that set some posts apart."""
 
-import math
-from collections import Counter
-from itertools import chain, groupby
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.special import xlogy
 
-from tse.analysis.vocabulary import as_counted, is_content, is_negation
-from tse.text.words import split_words
+from tse.analysis.corpus import Corpus
+from tse.analysis.vocabulary import is_content, is_leading, is_negation
+from tse.arrays import Bools, Floats, Ints
 
-_LONGEST, _CANDIDATES, _EXAMPLES = 4, 150, 2
+_LONGEST, _CANDIDATES = 4, 150
 # A lone word is a reason only if it often makes a short span: "worst" does, "flight" doesn't.
 _SHORT_SPAN, _OFTEN = 2, 0.2
 _MOSTLY = 0.5
-_SETTINGS, _TWEETS_FOR_SETTINGS = 3, 200
-# Like negations, these say nothing without the word that follows.
-_LEADING = frozenset(
-    ("due", "even", "ever", "much", "please", "really", "still", "such", "very", "why")
-)
+_PREPOSITIONS = frozenset(("at", "in", "off", "on"))  # "on hold" says more than "hold"
 
 
-class Reason(NamedTuple):
-    phrase: str
-    tweets: int
-    settings: list[str]  # longer phrases around it, as most spans are a single word
-    examples: pd.DataFrame
+class Phrase(NamedTuple):
+    text: str
+    posts: int  # among those that were asked about
+    number: int  # in its index
 
 
-class Phrases:
-    """Which phrases each tweet's span holds, worked out once for every group and period."""
+class PhraseIndex:
+    """Which phrases each text holds, worked out once for every group, topic and period.
 
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self._rows, self._texts = rows, rows.text.tolist()
-        ranges = zip(self._texts, rows.start.tolist(), rows.end.tolist(), strict=True)
-        which, spans = pd.factorize(np.array([text[a:b] for text, a, b in ranges], object))
-        numbers: dict[str, int] = {}
-        held: list[int] = []
-        edges, lengths = [0], []
-        for span in spans:
-            phrases, length = _phrases(span)
-            held += [numbers.setdefault(phrase, len(numbers)) for phrase in phrases]
-            edges.append(len(held))
-            lengths.append(length)
-        shape = len(spans), len(numbers)
-        self._holds = csr_array((np.ones(len(held), np.int32), held, edges), shape)[which]
-        self._lengths = np.array(lengths, int)[which]
-        self._names = list(numbers)
-        self._words = np.array([name.count(" ") + 1 for name in numbers], int)
-        alone = self._holds[self._lengths <= _SHORT_SPAN].sum(0)
-        self._is_reason = (self._words > 1) | (alone >= _OFTEN * self._holds.sum(0))
+    A phrase is up to four words with no punctuation between them, has content at both ends,
+    keeps its negation, and occurs at least twice. Methods take posts by their places.
+    """
 
-    def commonest(self, lines: "pd.Index[int]", limit: int, *, besides: str = "") -> list[Reason]:
-        """Among the tweets on these lines, with no two that mostly come from the same tweets."""
-        places = self._rows.index.get_indexer(lines)
-        holds = self._holds[places]
-        counts = holds.sum(0) * self._is_reason
-        # One tweet's words are no trend, unless there is nothing else.
-        found = np.flatnonzero(counts >= np.clip(counts.max(initial=0), 1, 2))
-        found = found[np.lexsort((-self._words[found], -counts[found]))][:_CANDIDATES]
-        columns = holds[:, found].tocsc()
-        own_name = as_counted(besides).replace(" ", "")  # "#fail" is no reason for #fail
-        holders = {
-            self._names[number]: set(places[rows].tolist())
-            for number, rows in zip(
-                found, np.split(columns.indices, columns.indptr[1:-1]), strict=False
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        content = corpus.where(is_content)
+        places, numbers, self._examples, self._lengths = _find_phrases(corpus, content)
+        self._holds = corpus.incidence(places, numbers, len(self._lengths))
+        self._is_head = content[self._examples]  # or else it starts with a preposition
+        is_short = np.bincount(corpus.owners, content, corpus.size) <= _SHORT_SPAN
+        alone = self.counts(np.flatnonzero(is_short))
+        self.totals = self._holds.sum(0)
+        self._is_reason = (self._lengths > 1) | (alone >= _OFTEN * self.totals)
+
+    def counts(self, posts: Ints) -> Ints:
+        """How many of these posts hold each phrase."""
+        return np.bincount(self._holds[posts].indices, minlength=len(self._lengths))
+
+    def commonest(self, posts: Ints, limit: int, *, besides: str = "") -> list[Phrase]:
+        """The phrases that most posts use, other than the name `besides`."""
+        counts = self.counts(posts)
+        found = self.ranked(posts, counts * self._is_reason * (counts > 1), limit, besides=besides)
+        return sorted(found, key=lambda phrase: -phrase.posts)
+
+    def ranked(
+        self,
+        posts: Ints,
+        scores: Floats,
+        limit: int,
+        *,
+        besides: str = "",
+        overlap: float = _MOSTLY,
+    ) -> list[Phrase]:
+        """The phrases with the highest of these `scores`, if above 0.
+
+        One is dropped if more than `overlap` of its posts hold a better one.
+        """
+        numbers = np.flatnonzero(scores > 0)
+        order = np.lexsort((-self._lengths[numbers], -scores[numbers]))
+        return self._distinct(posts, numbers[order[:_CANDIDATES]], besides, overlap)[:limit]
+
+    def around(self, phrase: str, posts: Ints, limit: int) -> list[Phrase]:
+        """The commonest longer phrases in these posts that contain this one."""
+        numbers, counts = np.unique(self._holds[posts].indices, return_counts=True)
+        is_longer = (counts > 1) & (self._lengths[numbers] > phrase.count(" ") + 1)
+        order = np.argsort(-counts[is_longer], kind="stable")[:_CANDIDATES]
+        longer = [each for each in numbers[is_longer][order] if _has(self._text(each), phrase)]
+        return self._distinct(posts, np.array(longer, int))[:limit]
+
+    def holders(self, phrases: Sequence[Phrase], posts: Ints) -> list[Ints]:
+        """For each phrase, the places in `posts` of those that hold it."""
+        columns = self._holds[posts][:, [phrase.number for phrase in phrases]].tocsc()
+        return np.split(columns.indices, columns.indptr[1:])[:-1]
+
+    def _distinct(
+        self, posts: Ints, numbers: Ints, besides: str = "", overlap: float = _MOSTLY
+    ) -> list[Phrase]:
+        """These phrases, each as the longest that most of its uses are part of."""
+        texts = list(map(self._text, numbers))
+        columns = self._holds[posts][:, numbers]
+        shared = (columns.T @ columns).toarray()
+        counts = shared.diagonal()
+        own_name = "".join(besides.casefold().split()).lstrip(
+            "#@"
+        )  # "#fail" is no reason for #fail
+        kept: list[int] = []
+        for place in np.flatnonzero(self._is_head[numbers]):
+            companions = np.flatnonzero(shared[place] > _MOSTLY * counts[place])
+            fullest = max(
+                (each for each in companions if _has(texts[each], texts[place])),
+                key=lambda each: self._lengths[numbers[each]],
             )
-            if self._names[number].replace(" ", "") != own_name
-        }
-        chosen: dict[str, set[int]] = {}
-        for phrase in holders:
-            own = holders[phrase := _fullest(phrase, holders)]
-            if all(len(own & other) <= _MOSTLY * len(own) for other in chosen.values()):
-                chosen[phrase] = own
-        ranked = sorted(chosen, key=lambda phrase: -len(chosen[phrase]))[:limit]
-        quoted: set[int] = set()
-        return [self._reason(each, sorted(chosen[each]), quoted) for each in ranked]
+            is_repeat = fullest in kept or (shared[fullest, kept] > overlap * counts[fullest]).any()
+            if not is_repeat and texts[fullest].replace(" ", "") != own_name:
+                kept.append(fullest)
+        return [Phrase(texts[each], int(counts[each]), int(numbers[each])) for each in kept]
 
-    def _reason(self, phrase: str, places: list[int], quoted: set[int]) -> Reason:
-        """With examples that aren't yet `quoted`, and that use the phrase as many others do."""
-        sample = places[:: math.ceil(len(places) / _TWEETS_FOR_SETTINGS)]
-        distinct = {self._texts[place]: place for place in reversed(sample)}
-        around = {
-            place: [each for each in _phrases(text)[0] if each != phrase and _has(each, phrase)]
-            for text, place in distinct.items()
-        }
-        uses = Counter(chain.from_iterable(around.values()))
-        settings: list[str] = []
-        for each in sorted(uses, key=lambda each: (-uses[each], -len(each))):
-            # Skip "worst customer" for "worst customer service".
-            is_part = any(
-                _has(e, each) and uses[e] > _MOSTLY * uses[each] for e in uses if e != each
-            )
-            if uses[each] > 1 and not is_part and not any(_has(each, e) for e in settings):
-                settings.append(each)
-            if len(settings) == _SETTINGS or uses[each] == 1:
-                break
+    def _text(self, number: int) -> str:
+        start = self._examples[number]
+        tokens = self._corpus.tokens[start : start + self._lengths[number]]
+        return " ".join(self._corpus.words[token] for token in tokens)
 
-        def oddness(place: int) -> tuple[bool, bool, int, int]:
-            return (
-                place in quoted,
-                set(settings).isdisjoint(around[place]),
-                self._lengths[place],
-                place,
-            )
 
-        examples = sorted(around, key=oddness)[:_EXAMPLES]
-        quoted.update(examples)
-        return Reason(phrase, len(places), settings, self._rows.iloc[examples])
+def surprise(counts: Ints, size: int, other_counts: Floats, other_size: int) -> Floats:
+    """How far counts among `size` posts exceed what other posts predict, or 0 if they don't.
+
+    It is a Poisson log-likelihood ratio.
+    """
+    expected = (other_counts + 0.5) / (other_size + 1) * size
+    return np.where(counts > expected, xlogy(counts, counts / expected) - counts + expected, 0)
 
 
 def _has(longer: str, phrase: str) -> bool:
     return f" {phrase} " in f" {longer} "
 
 
-def _fullest(phrase: str, holders: dict[str, set[int]]) -> str:
-    """The longest phrase that most of this one's uses are part of."""
-    least = _MOSTLY * len(holders[phrase])
-    around = (e for e in holders if _has(e, phrase) and len(holders[e]) > least)
-    return max(around, key=lambda each: each.count(" "))
+def _find_phrases(corpus: Corpus, content: Bools) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each occurrence's first token and phrase, and each phrase's example token and length."""
+    tokens = corpus.tokens
+    in_clause = corpus.where(lambda word: word[:1].isalnum())  # so an emoji stands alone
+    negation, leading = corpus.where(is_negation), corpus.where(is_leading)
+    thank_you = corpus.where("you".__eq__) & np.roll(corpus.where("thank".__eq__), 1)
+    can_end = (content & ~negation & ~leading) | thank_you
+    # Someone who wrote "not happy" or "not very happy" didn't say "happy".
+    is_filler = in_clause & (leading | ~content)
+    is_negated = np.roll(negation, 1) | (np.roll(negation, 2) & np.roll(is_filler, 1))
+    places = np.flatnonzero((content | corpus.where(_PREPOSITIONS.__contains__)) & ~is_negated)
 
+    found, total = [], 0
+    keys = tokens[places]
+    for length in range(1, _LONGEST + 1):
+        runs, _ = pd.factorize(keys)
+        recurs = np.bincount(runs)[runs] > 1  # or else no longer run can either
+        places, runs = places[recurs], runs[recurs]
+        is_phrase = can_end[places + length - 1] & (content[places] | (length == 2))
+        numbers, distinct = pd.factorize(runs[is_phrase])
+        examples = np.empty(len(distinct), np.int64)
+        examples[numbers] = places[is_phrase]
+        found.append((places[is_phrase], numbers + total, examples, np.full(len(distinct), length)))
+        total += len(distinct)
 
-def _phrases(span: str) -> tuple[list[str], int]:
-    """Runs of words that have content at both ends, and how many content words the span has."""
-    phrases: dict[str, None] = {}
-    length = 0
-    # Phrases cross no punctuation, and an emoji stands alone.
-    for in_clause, run in groupby(map(as_counted, split_words(span)), lambda w: w[:1].isalnum()):
-        words, reach = list(run), _LONGEST if in_clause else 1
-        content = [
-            place
-            for place, word in enumerate(words)
-            if is_content(word) or words[place - 1 : place + 1] == ["thank", "you"]
-        ]
-        length += len(content)
-        for number, last in enumerate(content):
-            if words[last] in _LEADING or is_negation(words[last]):
-                continue
-            for first in content[max(number - reach + 1, 0) : number + 1]:
-                if last - first < reach and not _is_negated(words, first):
-                    phrases[" ".join(words[first : last + 1])] = None
-    return list(phrases), length
-
-
-def _is_negated(words: list[str], place: int) -> bool:
-    """Someone who wrote "not happy" or "not very happy" didn't say "happy"."""
-    before = words[max(place - 2, 0) : place]
-    if before and (before[-1] in _LEADING or not is_content(before[-1])):
-        before.pop()
-    return bool(before) and is_negation(before[-1])
+        goes_on = in_clause[places] & in_clause[places + length]
+        places = places[goes_on]
+        keys = runs[goes_on] * len(corpus.words) + tokens[places + length]
+    places, numbers, examples, lengths = map(np.concatenate, zip(*found, strict=True))
+    return places, numbers, examples, lengths

@@ -5,13 +5,17 @@ from typing import NamedTuple, Self
 
 import regex
 
+from tse.errors import InputError
 from tse.text.labels import NEUTRAL
 
 NEGATIVE, POSITIVE = "negative", "positive"
 _NAMES = {
-    NEGATIVE: r"neg(ative)?|bad|angry|anger|sad(ness)?|unhappy|disgust|fear|-[1-9]\d*(\.0)?",
+    NEGATIVE: r"neg(ative)?|bad|angry|anger|sad(ness)?|unhappy|disgust(ed)?|fear(ful)?|afraid|"
+    r"hate(ful)?|worr(y|ied)|anxi(ety|ous)|frustrat(ed|ion)|annoy(ed|ance)|disappoint(ed|ment)|"
+    r"dis(satisfied|approval)|upset|grief|pessimism|complaint|detractor|-[1-9]\d*(\.0)?",
     NEUTRAL: r"neu(tral)?",
-    POSITIVE: r"pos(itive)?|good|happy|happiness|joy|love|optimism",
+    POSITIVE: r"pos(itive)?|good|happy|happiness|joy|love|optimism|fun|enthusiasm|relief|"
+    r"excite(d|ment)|gratitude|admiration|amusement|approval|satisfied|praise|promoter",
 }
 _DEGREE = r"(?:(very|extremely|strongly|somewhat|slightly|mildly|weakly)[ _-]?)?"
 _STRONG = ("very", "extremely", "strongly")
@@ -34,28 +38,49 @@ class Scale(NamedTuple):
     is_negative: bool  # or else the names don't tell
 
     @classmethod
-    def of(cls, commonest_first: Sequence[str]) -> Self:
-        labels = sorted(commonest_first, key=_place)
-        if negative := [label for label in labels if polarity(label) == NEGATIVE]:
-            return cls(labels, negative, is_negative=True)
+    def of(cls, commonest_first: Sequence[str], negative: Sequence[str] = ()) -> Self:
+        """Follow the labels in `negative`, or else those whose names say that they are."""
+        labels = sorted(commonest_first, key=lambda label: (label not in negative, _place(label)))
+        if unknown := [label for label in negative if label not in labels]:
+            raise InputError(
+                f"--negative names {unknown[0]!r}, but the labels are {', '.join(labels)}."
+            )
+        if negative := negative or [label for label in labels if polarity(label) == NEGATIVE]:
+            return cls(labels, list(negative), is_negative=True)
+        if all(map(polarity, labels)):  # everyone is content
+            return cls([NEGATIVE, *labels], [NEGATIVE], is_negative=True)
         # The lowest number, or the commonest name.
         followed = next((label for label in labels if polarity(label) != NEUTRAL), labels[0])
         return cls(labels, [followed], is_negative=False)
 
     @property
     def name(self) -> str:
-        """What the followed tweets are, as in "60% are negative"."""
-        if self.is_negative:
-            return NEGATIVE
-        return self.followed[0] if polarity(self.followed[0]) else f"labelled {self.followed[0]}"
+        """What the followed posts are, as in "60% are negative"."""
+        return NEGATIVE if self.is_negative else f"labelled {self.followed[0]}"
+
+    @property
+    def explanation(self) -> str | None:
+        """Which labels are followed, unless that goes without saying."""
+        others = [label for label in self.labels if label not in self.followed]
+        if not self.is_negative:
+            return (
+                f"No label is called negative, so this follows the posts that are {self.name}. "
+                "Choose others with --negative."
+            )
+        if self.followed == [NEGATIVE] and set(others) <= {NEUTRAL, POSITIVE}:
+            return None
+        rest = f" Not counted: {', '.join(others)}." if others else ""
+        return f"Counted as negative: {', '.join(self.followed)}.{rest} --negative sets them."
 
     @property
     def sides(self) -> dict[str, list[str]]:
-        """The labels whose reasons are listed together. A neutral tweet gives no reason."""
+        """The labels whose reasons are listed together. A neutral post gives no reason."""
         sides = {self.name: self.followed}
         for label in self.labels:
             if label not in self.followed and (kind := polarity(label)) != NEUTRAL:
-                sides.setdefault(kind or f"labelled {label}", []).append(label)
+                sides.setdefault(POSITIVE if kind == POSITIVE else f"labelled {label}", []).append(
+                    label
+                )
         return sides
 
 

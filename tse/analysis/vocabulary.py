@@ -1,13 +1,14 @@
-"""The words that a set of tweets is about."""
+"""The words that a set of posts is about."""
 
 import html
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from math import log, sqrt
 
 import regex
+import Stemmer
 
 from tse.text.emoji import meaning
 from tse.text.normalise import normalise
@@ -20,7 +21,7 @@ could did do does doing for from get got had has have having he he's her here hi
 i'll i'm i've if im in into is it it's its just me more my now of off on one only or our out over
 rt she she's so some than that that's thats the their them then there there's these they they're
 this those to too u up ur us was we we're were what when where which who will with would you you're
-your http
+your http another other others should might must while though until we'll we've you'll you've
 """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _NEGATING_WORDS = """
@@ -28,6 +29,8 @@ no not never nor neither none nobody nothing nowhere without hardly barely canno
 aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
 """
 _NEGATIONS = frozenset(_NEGATING_WORDS.split())
+_LEADING_WORDS = "due even ever much please really still such very why"
+_LEADING = frozenset(_LEADING_WORDS.split())
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{RI}")
 # Not a number, an emoticon or a lone letter of the Latin alphabet.
 _CONTENT = regex.compile(r"(?![a-z]$)\d*\p{L}")
@@ -44,7 +47,7 @@ def count_words(texts: Iterable[str]) -> Counter[str]:
 
 
 def telling_words(own: Counter[str], everyone: Counter[str], limit: int) -> list[str]:
-    """The words that most set one label's tweets apart, by the z-score of their log ratio."""
+    """The words that most set one label's posts apart, by the z-score of their log ratio."""
     own_total, other_total = own.total(), everyone.total() - own.total()
     if not own_total or not other_total:
         return []
@@ -64,6 +67,16 @@ def as_counted(spelling: str) -> str:
 
 def is_negation(word: str) -> bool:
     return word.replace("'", "") in _NEGATIONS
+
+
+def is_leading(word: str) -> bool:
+    """Whether, like a negation, it says nothing without the word that follows."""
+    return word in _LEADING
+
+
+def stems(words: Sequence[str]) -> list[str]:
+    """One form for "delay", "delays" and "delayed"."""
+    return list(Stemmer.Stemmer("english", 0).stemWords(words))
 
 
 @lru_cache(maxsize=1 << 17)

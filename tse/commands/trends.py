@@ -1,82 +1,131 @@
-"""`tse report trends`."""
+"""`tse report trends`: how people feel over time and by group, and why."""
 
+import json
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from tse.analysis.groups import read_groups
-from tse.analysis.labelling import label_posts
+from tse.analysis.checks import match_checks, read_checks
+from tse.analysis.groups import Groups, read_groups
+from tse.analysis.keywords import read_keywords
+from tse.analysis.labelling import Labeller
 from tse.analysis.periods import read_times
 from tse.analysis.trends import Trends
-from tse.errors import InputError
+from tse.errors import InputError, printable
 from tse.loading import load
-from tse.reports.shared.output import check_target, write_page
-from tse.reports.trends.headline import headline
+from tse.reports.shared.output import check_not_input, check_target, write_page
+from tse.reports.trends.headline import Finding, headline, spike_findings
 from tse.reports.trends.page import trends_report
-from tse.tables.columns import TEXT_COLUMNS, find_column
+from tse.reports.trends.rows import added_columns, write_rows
+from tse.reports.trends.summary import summary
 from tse.tables.examples import Columns
-from tse.tables.frames import read_table
+from tse.tables.formats import output_form
+from tse.tables.frames import Posts
+from tse.tables.own import own_columns
+from tse.tables.posts import PostReader
+from tse.text.labels import clean_label
+
+SPIKE_STATUS = 3  # 1 is for bad input, and 2 for bad arguments
 
 
-def run(*, kind: str, target: Path, **options: Any) -> None:
-    check_target(target, options.values())
-    write_page(_trends(**options), target)
-    print(f"Wrote {target}.")
-
-
-def _trends(
+def run(
+    *,
+    kind: str,
     source: Path,
+    target: Path,
     time: str | None,
-    by: str | None,
     date_order: str | None,
+    by: str | None,
+    about: list[str],
+    negative: list[str],
+    topics: Path | None,
+    checked: Path | None,
+    rows: Path | None,
+    raw: bool,
+    with_posts: bool,
+    as_json: bool,
+    fail_on_spike: bool,
     text_column: str | None,
     label_column: str | None,
     span_column: str | None,
+    encoding: str | None,
+    sheet: str | None,
+    skip_bad_rows: bool,
     models: list[str],
     device: str,
-    encoding: str | None,
-) -> str:
-    if date_order and time is None:
-        raise InputError("--date-order needs --time COLUMN.")
-    table = read_table(source, expect=[text_column or "text", *TEXT_COLUMNS], encoding=encoding)
-    if table.empty:
-        raise InputError(f"{source} has a header but no rows.")
-    text = find_column(
-        table, TEXT_COLUMNS, chosen=text_column, option="--text-column", source=source
+    head: str | None,
+    any_language: bool,
+) -> None:
+    if time is None and (date_order or fail_on_spike):
+        raise InputError(
+            f"{'--date-order' if date_order else '--fail-on-spike'} needs --time COLUMN."
+        )
+    if about and (checked or label_column or span_column):
+        raise InputError(
+            "--about needs the model's label towards each name, so it can't go with --checked, "
+            "--label-column or --span-column, which are for whole posts."
+        )
+    if raw and not rows:
+        raise InputError("--raw needs --rows FILE.")
+    check_target(target, [source, topics, checked])
+    if rows:
+        check_not_input(rows, [source, topics, checked])
+        output_form(rows)
+
+    # All that can be wrong with the files comes first, so that it doesn't wait for the model.
+    keywords = read_keywords(topics) if topics else None
+    person = read_checks(checked) if checked else None
+    reader = PostReader.open(
+        source, text_column, encoding=encoding, sheet=sheet, skip_bad_rows=skip_bad_rows
     )
-    # Columns first, so that a slip in their names doesn't wait for the model.
-    times = None if time is None else read_times(table, time, date_order, source)
-    groups = None if by is None else read_groups(table, by, text, source)
-    posts = label_posts(
-        table,
-        text,
-        Columns(label=label_column, span=span_column),
-        source,
-        cache(lambda: load(*models, device=device)),
-        _model_name(models),
-    )
-    trends = Trends(posts, times, groups)
-    findings = headline(trends)
+    batches = list(reader.batches()) if rows else None
+    file = Posts.of(reader, batches).as_in_spreadsheet()
+    if file.table.empty:
+        raise InputError(f"{file.source} has a header but no rows.")
+    times = read_times(file.field(time, "--time"), date_order, file.source) if time else None
+    groups = read_groups(file, by) if by else None
+    if about:
+        groups = Groups(f"name and {groups.by}", groups.members) if groups else Groups("name", None)
+
+    model = cache(lambda: load(*models, device=device, head=head, any_language=any_language))
+    labeller = Labeller(file, model, _model_name(models), list(map(clean_label, negative)))
+    columns = Columns(label=label_column, span=span_column)
+    labelled = labeller.about(list(dict.fromkeys(about))) if about else labeller.label(columns)
+    if labelled.digest is None and (models or head):
+        labelled.warnings.append("No model was used, as the file has its own labels and spans.")
+    checks = match_checks(person, labelled, checked) if checked and person is not None else None
+    trends = Trends(labelled, times, groups, keywords, checks)
+
+    spikes, findings = spike_findings(trends), headline(trends)
+    write_page(trends_report(source.name, trends, spikes, findings, with_posts=with_posts), target)
+    if rows and batches is not None:
+        whole = labeller.predict() if about else labelled
+        added = added_columns(whole.posts, trends.posts).reindex(file.table.index)
+        if labelled.digest is None and own_columns(file.table.columns):
+            added = added[["topic"]]  # `tse predict` has added the rest already
+        write_rows(rows, reader, batches, added, raw=raw)
+
     for warning in trends.warnings:
-        _warn(_printable(warning))
-    for finding in findings:
-        print(_printable(f"{finding.question}: {finding.answer}"))
-        print(_printable(f"  {finding.detail}"))
-    print(_printable(" ".join(trends.notes)))
-    return trends_report(source.name, trends, findings)
+        print(printable(warning), file=sys.stderr)
+    if as_json:
+        print(json.dumps(summary(trends, labelled, times), indent=2))
+    else:
+        _show(trends, spikes + findings)
+    print(f"Wrote {target}{f' and {rows}' if rows else ''}.", file=sys.stderr if as_json else None)
+    if fail_on_spike and trends.spikes:
+        sys.exit(SPIKE_STATUS)
 
 
 def _model_name(models: list[str]) -> str:
     """Without the whole path, as reports get passed on."""
-    names = " + ".join("/".join(Path(model).absolute().parts[1:][-2:]) for model in models)
-    return f"the model {names}" if models else "the bundled model"
+    names = ("/".join(Path(model).parts[-2:]).lstrip("/") for model in models)
+    return f"the model {' + '.join(names)}" if models else "the bundled model"
 
 
-def _printable(text: str) -> str:
-    """A file's text must not steer the terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
-
-
-def _warn(message: str) -> None:
-    print(message, file=sys.stderr)
+def _show(trends: Trends, findings: list[Finding]) -> None:
+    if trends.timeline and not trends.spikes:
+        print("No spike was found.")
+    for finding in findings:
+        print(printable(f"{finding.question}: {finding.answer}"))
+        print(printable(f"  {finding.detail}"))
+    print(printable(" ".join(trends.notes)))

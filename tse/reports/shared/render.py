@@ -9,6 +9,7 @@ import jinja2
 
 from tse.analysis.polarity import NEGATIVE, POSITIVE, polarity
 from tse.text.labels import NEUTRAL
+from tse.version import __version__
 
 # Numbers of the stylesheet's colours, none of which is red or green.
 _SENTIMENT_COLOURS = {POSITIVE: 0, NEGATIVE: 1, NEUTRAL: 5}
@@ -32,7 +33,7 @@ def render(template: str, **context: object) -> str:
         "duration": duration,
         "readable": unescape,  # Twitter writes & as &amp;. The result is escaped like any text.
     }
-    return environment.get_template(template).render(context)
+    return environment.get_template(template).render(context, version=__version__)
 
 
 def label_colours(labels: Sequence[str]) -> dict[str, int]:

@@ -1,64 +1,99 @@
 """The answer of a trends report in a few sentences, for the page and the terminal alike."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from tse.analysis.phrases import Reason
-from tse.analysis.trends import Group, Peak, Trends
-from tse.runs.intervals import Share
+from tse.analysis.periods import say_stretch
+from tse.analysis.shares import Share
+from tse.analysis.topics import OTHER
+from tse.analysis.trends import ENOUGH_POSTS, Cause, Peak, Subset, Trends
+from tse.reports.trends.links import Filters, during, in_period
 
-_PHRASES = 5
+_SPIKES, _TOPICS, _PHRASES = 3, 4, 5
 
 
 class Finding(NamedTuple):
     question: str
     answer: str
     detail: str
+    filters: Filters  # that list its posts in the page
+
+
+def spike_findings(trends: Trends) -> list[Finding]:
+    """The strongest spikes, with what is new in each."""
+    total = len(trends.spikes)
+    return [
+        _spike(cause, f"Spike {rank} of {total}" if total > 1 else "Spike", trends.scale.name)
+        for rank, cause in enumerate(trends.causes[:_SPIKES], 1)
+    ]
 
 
 def headline(trends: Trends) -> list[Finding]:
-    """Who feels it most, when, and in which words."""
-    feeling, everyone = trends.scale.name, trends.everyone
-    if len(trends.groups) > 1 and trends.groups[0].share.hits:
-        top, second = trends.groups[:2]
-        detail = (
-            f"{_said(top.share, feeling)}, against {everyone.share.interval.mean:.0%} overall. "
-        )
+    """Who feels it most, when, about what and in which words."""
+    feeling, overall = trends.scale.name, trends.everyone.share
+    if len(ranked := trends.ranked) > 1 and ranked[0].share.hits:
+        top, second = ranked[:2]
+        detail = f"{_said(top.share, feeling)}, against {overall.interval.mean:.0%} overall. "
         detail += f"Next is {second.name}, at {second.share.interval.mean:.0%}"
         detail += "." if top.share.is_above(second.share) else ", which is too close to call."
-        if trends.group_count > len(trends.groups):
-            detail += f" Only the {len(trends.groups)} largest groups are compared."
-        findings = [Finding(f"Most often {feeling}, by {trends.by}", top.name, detail)]
+        question, answer = f"Most often {feeling}, by {trends.by}", top.name
     else:
-        top = everyone
-        answer = f"{top.share.interval.mean:.0%} {feeling}"
-        findings = [Finding("Overall", answer, f"{_said(top.share, feeling)}.")]
-    findings += [_when(peak, feeling, None if top is everyone else top) for peak in top.peaks]
-    if top.share.hits and (reasons := top.sides[0].reasons[:_PHRASES]):
-        words = ", ".join(f"“{reason.phrase}”" for reason in reasons[:3])
-        whose = "" if top is everyone else f" for {top.name}"
-        detail = f"Of {top.share.hits:,} {feeling} tweets{whose}: {_counted(reasons)}."
-        if settings := dict.fromkeys(f"“{each.settings[0]}”" for each in reasons if each.settings):
-            detail += f" As in {', '.join(settings)}."
-        findings.append(Finding("In these words", words, detail))
+        top, detail = trends.everyone, f"{_said(overall, feeling)}."
+        if len(trends.groups) > max(len(ranked), 1):
+            detail += f" A group needs {ENOUGH_POSTS} posts to be ranked."
+        question, answer = "Overall", f"{overall.interval.mean:.0%} {feeling}"
+    whose = "" if top is trends.everyone else f" for {top.name}"
+    filters = {"group": top.name, "label": feeling}
+    findings = [Finding(question, answer, detail, filters)]
+    findings += [_peak(peak, feeling, whose, filters) for peak in trends.peaks(top)]
+    if top.share.hits >= ENOUGH_POSTS // 2:
+        findings += _why(trends, top, whose, filters)
     return findings
 
 
-def _when(peak: Peak, feeling: str, group: Group | None) -> Finding:
-    question = f"Peak {peak.unit.name}" + (f" for {group.name}" if group else "")
+def _spike(cause: Cause, title: str, feeling: str) -> Finding:
+    spike = cause.spike
+    detail = (
+        f"{spike.negative:,} of {spike.posts:,} posts were {feeling}, where about "
+        f"{spike.usual_negative:,.0f} is usual."
+    )
+    if cause.topics:
+        detail += f" Topics that rose: {_counted(cause.topics.items())}."
+    if cause.phrases:
+        detail += f" New phrases: {_counted(each[:2] for each in cause.phrases)}."
+    filters = {"group": spike.group, "label": feeling} | during(spike.start, spike.end)
+    return Finding(title, f"{spike.group}, {say_stretch(spike.start, spike.end)}", detail, filters)
+
+
+def _peak(peak: Peak, feeling: str, whose: str, filters: Filters) -> Finding:
     detail = f"{_said(peak.share, feeling)}."
     if not peak.is_clear:
         detail += f" Some other {peak.unit.name}s are within the margin of error."
-    if peak.reasons:
-        detail += f" Said then: {_counted(peak.reasons[:3])}."
     when = peak.unit.say(peak.period)
-    return Finding(question, when[0].upper() + when[1:], detail)
+    filters = filters | in_period(peak.period)
+    return Finding(f"Peak {peak.unit.name}{whose}", when[0].upper() + when[1:], detail, filters)
+
+
+def _why(trends: Trends, top: Subset, whose: str, filters: Filters) -> list[Finding]:
+    findings = []
+    among = f"Of {top.share.hits:,} {trends.scale.name} posts{whose}"
+    counts = trends.topic_counts(top.places)
+    topics = [each for each in counts.items() if each[1] and each[0] != OTHER]
+    if topics := sorted(topics, key=lambda each: -each[1])[:_TOPICS]:
+        name, detail = topics[0][0], f"{among}: {_counted(topics)}."
+        findings.append(Finding(f"Top topic{whose}", name, detail, filters | {"topic": name}))
+    if phrases := trends.feelings(top, _PHRASES):
+        words = ", ".join(f"“{phrase.text}”" for phrase in phrases[:3])
+        detail = f"{among}: {_counted(each[:2] for each in phrases)}."
+        findings.append(Finding("In these words", words, detail, filters))
+    return findings
 
 
 def _said(share: Share, feeling: str) -> str:
     mean, low, high = share.interval
-    tweets = "1 tweet was" if share.size == 1 else f"{share.size:,} tweets were"
-    return f"{mean:.0%} of {tweets} {feeling} (95% interval {low:.0%} to {high:.0%})"
+    posts = "1 post was" if share.size == 1 else f"{share.size:,} posts were"
+    return f"{mean:.0%} of {posts} {feeling} (95% interval {low:.0%} to {high:.0%})"
 
 
-def _counted(reasons: list[Reason]) -> str:
-    return ", ".join(f"“{reason.phrase}” ({reason.tweets:,})" for reason in reasons)
+def _counted(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"“{name}” ({count:,})" for name, count in counts)

@@ -1,78 +1,62 @@
 """The page on how people feel, over time and by group, and why."""
 
-import math
-from collections.abc import Mapping
+from itertools import chain
 
-import pandas as pd
-
-from tse.analysis.periods import Timeline
-from tse.analysis.trends import Trends
-from tse.reports.shared.charts import Axis, Chart, Point, Series
+from tse.analysis.periods import say_stretch
+from tse.analysis.trends import ENOUGH_POSTS, Trends
 from tse.reports.shared.render import label_colours, render
+from tse.reports.trends import figures
+from tse.reports.trends.embedded import embedded, plain
 from tse.reports.trends.headline import Finding
-from tse.runs.intervals import Share
+from tse.reports.trends.links import Filters, during, in_period, url
 
-_MOST_LINES = 6  # as many as there are colours and markers
-_FEW_TWEETS, _MOST_TICKS = 10, 5
+_TOPIC_FEELINGS = 4
 
 
-def trends_report(name: str, trends: Trends, findings: list[Finding]) -> str:
-    colours = label_colours(trends.scale.labels)
+def trends_report(
+    name: str, trends: Trends, spikes: list[Finding], findings: list[Finding], *, with_posts: bool
+) -> str:
+    """The page for the file `name`. Without posts it has only counts and phrases, and no links."""
+    colours, timeline = label_colours(trends.scale.labels), trends.timeline
+    groups = [*trends.shown, trends.everyone]
+    sides = [trends.sides(group) for group in groups]
+    feelings = [trends.feelings(topic, _TOPIC_FEELINGS) for topic in trends.topics]
+
+    data = None
+    if with_posts:
+        reasons = [reason for own in sides for side in own for reason in side.reasons]
+        in_posts = [each.phrases for each in trends.causes] + [each.contexts for each in reasons]
+        in_spans = [*feelings, [reason.phrase for reason in reasons]]
+        data = embedded(trends, chain.from_iterable(in_posts), chain.from_iterable(in_spans))
+        data["colours"] = list(colours.values())
+
+    def link(filters: Filters) -> str:
+        return url(filters) if with_posts else ""
+
+    def example(place: int) -> tuple[str, int, int]:
+        return plain(*trends.posts.loc[place, ["text", "start", "end"]])
+
     return render(
         "trends/page.html",
         name=name,
         trends=trends,
+        spikes=spikes,
         findings=findings,
         colours=colours,
-        over_time=trends.timeline and _over_time(trends, trends.timeline, colours),
+        groups=list(zip(groups, sides, strict=True)),
+        topics=list(zip(trends.topics, feelings, strict=True)),
+        topics_by_group=len(trends.shown) > 1 and figures.topics_by_group(trends),
+        topics_by_period=timeline and figures.topics_by_period(trends, timeline),
+        shares_by_period=timeline and figures.shares_by_period(trends, timeline),
+        charts=timeline and figures.TimeCharts(trends, timeline, colours, link),
+        data=data,
+        # A label towards a name is not the post's own, which is what a person would give.
+        can_check=with_posts and "about" not in trends.posts,
+        enough_posts=ENOUGH_POSTS,
+        few_posts=figures.FEW_POSTS,
+        example=example,
+        link=link,
+        during=during,
+        in_period=in_period,
+        say_stretch=say_stretch,
     )
-
-
-def _over_time(trends: Trends, timeline: Timeline, colours: dict[str, int]) -> dict[str, object]:
-    scale, names = trends.scale, timeline.names
-    axis = _time_axis(timeline)
-    dated = trends.rows[trends.rows.period >= 0]
-    counts = pd.crosstab(dated.period, dated.label).reindex(
-        index=range(len(names)), columns=scale.labels, fill_value=0
-    )
-    sizes = counts.sum(axis=1)
-    # A share of two tweets swings from 0 to 100% and draws the eye. A small file has no others.
-    least = _FEW_TWEETS if sizes[sizes > 0].median() >= 2 * _FEW_TWEETS else 1
-
-    def line(name: str, shares: Mapping[int, Share], label: str) -> Series:
-        points = [_point(at, each, names[at]) for at, each in shares.items() if each.size >= least]
-        return Series(name, points, colour=colours[label])
-
-    largest = counts.sum().nlargest(_MOST_LINES).index
-    lines = [
-        line(label, dict(enumerate(map(Share, counts[label], sizes))), label)
-        for label in scale.labels
-        if label in largest
-    ]
-    # One scale for every group's chart, so that they can be compared by eye.
-    shared = Axis.linear(f"Share {scale.name}", [0, 1], percent=True)
-    return {
-        "first": dated.time.min(),
-        "last": dated.time.max(),
-        "least": least,
-        "axis": axis,
-        "counts": counts.to_dict("records"),
-        "volume": Axis.linear("Tweets", [0, max(sizes.max(), 5)]),
-        "chart": Chart.fitted(axis, "Share of tweets", lines, percent=True),
-        "charts": {
-            each.name: Chart(axis, shared, [line(each.name, each.by_period, scale.followed[0])])
-            for each in trends.groups
-        },
-    }
-
-
-def _time_axis(timeline: Timeline) -> Axis:
-    step = math.ceil(len(timeline.periods) / _MOST_TICKS)
-    ticks: dict[float, str] = dict(list(enumerate(timeline.names))[::step])
-    return Axis(timeline.unit.name.capitalize(), ticks, -0.5, len(timeline.periods) - 0.5)
-
-
-def _point(period: int, share: Share, name: str) -> Point:
-    mean, low, high = share.interval
-    note = f"{mean:.0%} of {share.size:,} ({low:.0%} to {high:.0%}), {name}"
-    return Point(period, mean, (low, high), note)

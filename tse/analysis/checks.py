@@ -1,0 +1,120 @@
+"""The labels that a person gave in a trends page, read back from its download."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tse.analysis.labelling import LabelledPosts
+from tse.errors import InputError
+from tse.tables.columns import find_column, optional_column
+from tse.tables.examples import some_rows
+from tse.tables.frames import read_table
+from tse.text.labels import clean_label
+from tse.text.markup import has_markup, without_markup
+
+_LEAST_RANDOM = 30
+_FLAGS = dict.fromkeys(["true", "1", "yes"], True) | dict.fromkeys(["false", "0", "no", ""], False)
+
+
+class Checks(NamedTuple):
+    rows: pd.DataFrame  # `label`, `predicted_label` and `random`, by the post's place
+    is_blind: bool  # nothing suggests that the labels being corrected were learned from these
+    notes: list[str]
+    warnings: list[str]
+
+
+def read_checks(path: Path) -> pd.DataFrame:
+    """`text`, `label`, `random`, and `row` and `predicted_label`, which may be blank."""
+    table = read_table(path, expect=["text"])
+    options = {"chosen": None, "option": None, "source": path}
+    checks = pd.DataFrame(index=table.index)
+    for name in ("text", "label"):
+        checks[name] = table[find_column(table, [name], **options)]
+    for name in ("random", "row", "predicted_label"):
+        column = optional_column(table, [name], **options)
+        if name == "random" and not column:
+            raise InputError(
+                f"{path} has no column called 'random', to say which posts were drawn at random. "
+                "Only those can correct a share. Label some in the page, and download them."
+            )
+        checks[name] = table[column] if column else ""
+    for name in ("label", "predicted_label", "random"):
+        checks[name] = checks[name].map(clean_label)
+    if len(odd := checks.random[~checks.random.isin(list(_FLAGS))]):
+        raise InputError(
+            f"{path}, line {odd.index[0]}: 'random' is {odd.iloc[0][:40]!r}, not true or false."
+        )
+    return checks.assign(random=checks.random.map(_FLAGS).astype(bool))
+
+
+def match_checks(checks: pd.DataFrame, labelled: LabelledPosts, path: Path) -> Checks:
+    """Find each of `read_checks`' rows among the posts, by its text and, for copies, its row."""
+    posts, scale = labelled.posts, labelled.scale
+    if odd := sorted(set(checks.label) - {"", *scale.labels}):
+        raise InputError(
+            f"{path} has the label {odd[0]!r}, but the report's are {', '.join(scale.labels)}."
+        )
+    checks = checks.assign(place=_places(checks, posts))
+    warnings = []
+    for fault in ("with no label", "whose post has no label here, or is not in the file"):
+        is_faulty = checks.label == "" if fault == "with no label" else checks.place < 0
+        if is_faulty.any():
+            warnings.append(
+                f"Left out of {path.name}: {some_rows(checks.index[is_faulty])} {fault}."
+            )
+        checks = checks[~is_faulty]
+    if len(repeats := checks.index[checks.place.duplicated(keep="last")]):
+        warnings.append(
+            f"Left out of {path.name}: {some_rows(repeats)} checked again further down."
+        )
+    checks = checks.drop(repeats).set_index("place")
+
+    labels = posts.label.iloc[checks.index].to_numpy()
+    checks["predicted_label"] = checks.predicted_label.where(checks.predicted_label != "", labels)
+    sample = checks[checks.random]
+    if len(sample) < _LEAST_RANDOM:
+        raise InputError(
+            f"{path} has {len(sample)} of this file's posts that were drawn at random, and a "
+            f"correction needs {_LEAST_RANDOM} or more. Label more under “Check the labels”."
+        )
+    agreement = np.mean(sample.label == labels[checks.random])
+    notes = [
+        f"Shares are corrected by {len(sample):,} posts checked at random, on {agreement:.0%} of "
+        "which the person agreed. Counts and spikes are as labelled."
+    ]
+    if len(sample) < len(checks):
+        notes.append(f"{len(checks) - len(sample):,} chosen by hand play no part in that.")
+    is_blind = agreement <= np.mean(sample.label == sample.predicted_label)
+    if not is_blind:
+        warnings.append(
+            "These labels fit the checked posts better than those that were checked, so the model "
+            "may have learned from them. Shares therefore rest on the checked posts alone."
+        )
+    return Checks(checks[["label", "predicted_label", "random"]], bool(is_blind), notes, warnings)
+
+
+def _places(checks: pd.DataFrame, posts: pd.DataFrame) -> list[int]:
+    keys = list(map(_key, checks.text))
+    copies: dict[str, dict[str, int]] = {key: {} for key in keys}
+    for place, (text, row) in enumerate(zip(posts.text.tolist(), posts.index, strict=True)):
+        if (key := _key(text)) in copies:
+            copies[key][str(row)] = place
+    places: list[int] = []
+    taken: set[int] = set()
+    for key, row in zip(keys, checks.row, strict=True):
+        own = copies[key]
+        # If the file has been sorted since, any copy will do that no other check has taken.
+        free = next(
+            (each for each in own.values() if each not in taken), max(own.values(), default=-1)
+        )
+        places.append(own.get(row.strip(), free))
+        taken.add(places[-1])
+    return places
+
+
+def _key(text: str) -> str:
+    """The same after a trip through the page and a spreadsheet."""
+    plain = without_markup(text)[0] if has_markup(text) else text
+    return " ".join(plain.split()).lstrip("' ")
