@@ -56,6 +56,7 @@ def test_chance_and_mere_volume_seldom_give_one():
 def test_where_all_is_complaint_a_surge_is_enough():
     (spike,) = spikes(posts("a", WEEK, 5, 1), posts("a", [60], 100, 1))
     assert spike.negative == 105
+    assert not spikes(posts("a", [0, 50, 90, 160], 100, 1))
 
 
 def test_a_spike_spread_over_many_groups_is_everyones():

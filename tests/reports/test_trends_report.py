@@ -332,6 +332,10 @@ def test_rows_are_predicts_with_a_topic(report, tmp_path):
     )
     assert rows == [predicted[0] | {"tse_topic": "Bags"}, predicted[1] | {"tse_topic": None}]
 
+    report("trends", tmp_path / "predicted.json", "--rows", tmp_path / "again.csv")
+    again = pd.read_csv(tmp_path / "again.csv")
+    assert again.tse_confidence[0] == predicted[0]["confidence"]
+
 
 def test_each_name_gets_its_own_opinion(summary, write, tmp_path):
     texts = ["Acme was fantastic, but Bolt was awful", "I hate Bolt", "nice weather"]

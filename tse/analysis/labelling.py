@@ -15,6 +15,7 @@ from tse.inference.predictor import Predictor
 from tse.tables.columns import ID_COLUMNS
 from tse.tables.examples import Columns, labels_and_spans, some_rows
 from tse.tables.frames import Posts
+from tse.tables.own import own_columns
 from tse.text.labels import MAX_LABELS
 from tse.text.mentions import find_mentions
 
@@ -58,6 +59,8 @@ class Labeller:
             return self.predict()
         check_label_count(found.sentiment, self._file.source)
         posts = self._posts.assign(label=found.sentiment, confidence=np.nan, start=0, end=0)
+        if found.attrs["predicted"] and (own := own_columns(self._file.table.columns)):
+            posts["confidence"] = pd.to_numeric(self._file.table[own["confidence"]], "coerce")
         unlabelled = posts.index[posts.label == ""]
         posts = posts.drop(unlabelled)
         scale = Scale.of(posts.label.value_counts().index.tolist(), self._negative)

@@ -103,12 +103,12 @@ def _is_significant(windows: pd.DataFrame) -> "pd.Series[bool]":
     pace = _disjoint(candidates, "pace").pace
     weights = (pace**2 / (_SHARP_PACE**2 + (pace**2).sum())).reindex(windows.index, fill_value=0)
     threshold = _EVEN_CHANCE / len(windows) + _SURGE_CHANCE * weights
-    is_saturated = is_surge & (windows.usual_share >= _SATURATED)
+    is_saturated = is_surge & windows.is_crowded & (windows.usual_share >= _SATURATED)
     return (windows.p_value <= threshold) | is_saturated
 
 
 def _disjoint(windows: pd.DataFrame, score: str) -> pd.DataFrame:
-    """The best windows, without any that overlaps or touches a better one of its group."""
+    """The best windows, without any within a step of a better one of its group."""
     kept = []
     for _, own in windows.groupby("group", sort=False):
         ranked = own.sort_values(score, ascending=False, kind="stable")
@@ -116,7 +116,7 @@ def _disjoint(windows: pd.DataFrame, score: str) -> pd.DataFrame:
         while len(left):
             best, start, end = left[0]
             kept.append(best)
-            left = left[(left[:, 2] < start) | (left[:, 1] > end)]
+            left = left[(left[:, 2] < start - 1) | (left[:, 1] > end + 1)]
     return windows.loc[kept].sort_values(score, ascending=False, kind="stable")
 
 
@@ -158,6 +158,9 @@ def _windows(posts: pd.DataFrame, step: pd.Timedelta) -> Iterator[pd.DataFrame]:
         rates = _rates(outside, other_steps, _PRIOR_STEPS)
         usual_posts = ((elapsed(ends) - elapsed(starts)) * rates).sum(1)
         usual_share, p_value = _compare_shares(negative, inside, negatives[-1] - negative, outside)
+        # A file that is dated by week, or gathered in batches, has most of its steps empty.
+        crowd = inside.sum(1) / (stops - firsts)
+        usual_crowd = outside.sum(1) / (len(busy) - (stops - firsts))
         yield pd.DataFrame(
             {
                 "start": starts,
@@ -168,6 +171,7 @@ def _windows(posts: pd.DataFrame, step: pd.Timedelta) -> Iterator[pd.DataFrame]:
                 "usual_negative": usual_posts * usual_share,
                 "usual_share": usual_share,
                 "p_value": p_value,
+                "is_crowded": crowd >= _SURGE_RATIO * usual_crowd,
             }
         )[ends - starts > width * 2 // 3]  # or else a narrower width covers it
 

@@ -19,7 +19,8 @@ from tse.analysis.topics import OTHER, find_topics
 from tse.arrays import Ints
 from tse.tables.examples import some_rows
 
-ENOUGH_POSTS = 20  # for a group to be ranked, or a period to be a peak
+ENOUGH_POSTS = 20  # for a period to be a peak, or a small file's group to be ranked
+_RANKED_SHARE, _ALWAYS_RANKED = 0.0025, 100  # in a larger file, one person may write that many
 _SHOWN_GROUPS, _SCANNED_GROUPS, _EXPLAINED_SPIKES, _MOST_SIDES = 20, 100, 10, 5
 _REASONS, _OTHER_REASONS, _CONTEXTS, _NEW_PHRASES, _NEW_TOPICS = 8, 4, 2, 5, 3
 _LEAST_SURPRISE, _LEAST_USES, _LEAST_SHARE = 4, 5, 0.04  # of a phrase that is new in a spike
@@ -98,6 +99,7 @@ class Trends:
         self.topics = self._find_topics(corpus, keywords)
 
         self.by = groups.by if groups else ""
+        self.enough_posts = int(np.clip(_RANKED_SHARE * len(posts), ENOUGH_POSTS, _ALWAYS_RANKED))
         self.groups = self._rank(groups) if groups else []
         self.timeline = self._date_posts(times) if times else None
         self.spikes = self._find_spikes(self.timeline) if self.timeline else []
@@ -106,7 +108,7 @@ class Trends:
 
     @property
     def ranked(self) -> list[Subset]:
-        return [group for group in self.groups if group.share.size >= ENOUGH_POSTS]
+        return [group for group in self.groups if group.share.size >= self.enough_posts]
 
     def label_counts(self, subset: Subset) -> dict[str, int]:
         counts = self.posts.label.iloc[subset.places].value_counts()
@@ -199,7 +201,7 @@ class Trends:
         return sorted(
             found,
             key=lambda each: (
-                each.share.size < ENOUGH_POSTS,
+                each.share.size < self.enough_posts,
                 -each.share.interval.mean,
                 -each.share.size,
             ),

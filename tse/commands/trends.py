@@ -20,8 +20,8 @@ from tse.reports.trends.rows import added_columns, write_rows
 from tse.reports.trends.summary import summary
 from tse.tables.examples import Columns
 from tse.tables.formats import output_form
+from tse.tables.formats.streams import PIPE
 from tse.tables.frames import Posts
-from tse.tables.own import own_columns
 from tse.tables.posts import PostReader
 from tse.text.labels import clean_label
 
@@ -65,6 +65,8 @@ def run(
             "--about needs the model's label towards each name, so it can't go with --checked, "
             "--label-column or --span-column, which are for whole posts."
         )
+    if rows == PIPE:
+        raise InputError("--rows needs a file's name, as the headline takes standard output.")
     if raw and not rows:
         raise InputError("--raw needs --rows FILE.")
     check_target(target, [source, topics, checked])
@@ -82,8 +84,12 @@ def run(
     file = Posts.of(reader, batches).as_in_spreadsheet()
     if file.table.empty:
         raise InputError(f"{file.source} has a header but no rows.")
-    times = read_times(file.field(time, "--time"), date_order, file.source) if time else None
-    groups = read_groups(file, by) if by else None
+    times = (
+        read_times(file.field(time, "--time"), date_order, file.source)
+        if time is not None
+        else None
+    )
+    groups = read_groups(file, by) if by is not None else None
     if about:
         groups = Groups(f"name and {groups.by}", groups.members) if groups else Groups("name", None)
 
@@ -101,8 +107,6 @@ def run(
     if rows and batches is not None:
         whole = labeller.predict() if about else labelled
         added = added_columns(whole.posts, trends.posts).reindex(file.table.index)
-        if labelled.digest is None and own_columns(file.table.columns):
-            added = added[["topic"]]  # `tse predict` has added the rest already
         write_rows(rows, reader, batches, added, raw=raw)
 
     for warning in trends.warnings:

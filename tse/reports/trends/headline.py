@@ -40,7 +40,7 @@ def headline(trends: Trends) -> list[Finding]:
     else:
         top, detail = trends.everyone, f"{_said(overall, feeling)}."
         if len(trends.groups) > max(len(ranked), 1):
-            detail += f" A group needs {ENOUGH_POSTS} posts to be ranked."
+            detail += f" A group needs {trends.enough_posts} posts to be ranked."
         question, answer = "Overall", f"{overall.interval.mean:.0%} {feeling}"
     whose = "" if top is trends.everyone else f" for {top.name}"
     filters = {"group": top.name, "label": feeling}

@@ -3,7 +3,7 @@
 from itertools import chain
 
 from tse.analysis.periods import say_stretch
-from tse.analysis.trends import ENOUGH_POSTS, Trends
+from tse.analysis.trends import Trends
 from tse.reports.shared.render import label_colours, render
 from tse.reports.trends import figures
 from tse.reports.trends.embedded import embedded, plain
@@ -52,7 +52,6 @@ def trends_report(
         data=data,
         # A label towards a name is not the post's own, which is what a person would give.
         can_check=with_posts and "about" not in trends.posts,
-        enough_posts=ENOUGH_POSTS,
         few_posts=figures.FEW_POSTS,
         example=example,
         link=link,
