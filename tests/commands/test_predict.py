@@ -312,8 +312,15 @@ def test_an_option_that_cannot_apply_is_refused(predict):
                 ("", '"{""label_"": 7}"'),
             ],
         ),
+        (
+            ["--output-format", "jsonl"],
+            [
+                ('{"text": "I love it"}', '"positive"'),
+                ('{"text": "I…", "full_text": "I hate it"}', '"tse_text": "I hate it"'),
+            ],
+        ),
     ],
-    ids=["lines", "csv", "json with a late key"],
+    ids=["lines", "csv", "json with a late key", "json with a late whole text"],
 )
 def test_a_live_feed_is_answered_while_it_is_open(options, exchange):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -21,6 +21,7 @@ import pandas as pd
 from tse.errors import InputError
 from tse.tables.dates import ORDERS, read_dates
 from tse.tables.formats import write_batches
+from tse.tables.formats.table import Numeral
 from tse.tables.labelled import Columns, find_labels
 from tse.tables.loaded import LoadedPosts
 from tse.tables.posts import PostReader
@@ -55,7 +56,7 @@ def records(posts, rng):
     shape = rng.choice(
         [
             lambda post: {"text": post, "n": 1e10, "label": [[0, 2, "positive"]]},
-            lambda post: {"tweet": {"full_text": post, "entities": {"hashtags": [{"text": "a"}]}}},
+            lambda post: {"tweet": {"full_text": post, "entities": {"hashtags": [{"tag": "a"}]}}},
             lambda post: {"text": "RT…", "retweeted_status": {"text": post}},
             lambda post: {"data": [{"text": post}], "includes": {"users": [{"id": "1"}]}},
             lambda post: {"kind": "t1", "data": {"body": post, "replies": ""}},
@@ -81,12 +82,24 @@ class Notes(logging.Handler):
         self.seen.append(record.getMessage())
 
 
+def noting_repeats(pairs):
+    """Of two values under one key JSON keeps the last, which is no fault of the reader's."""
+    if len(record := dict(pairs)) < len(pairs):
+        logging.getLogger("tse").warning("Skipped a repeated key.")
+    return record
+
+
+DECODER = json.JSONDecoder(parse_float=Numeral, object_pairs_hook=noting_repeats)
+
+
 def read(path, block, longest, skip):
     """The posts and the notes, or None after an error. Also writes the rows, and reads labels."""
     log, notes = logging.getLogger("tse"), Notes()
     with (
         mock.patch("tse.tables.formats.streams._BLOCK_BYTES", block),
         mock.patch("tse.tables.formats.documents.LONGEST_LINE", longest),
+        mock.patch("tse.tables.formats.documents.DECODER", DECODER),
+        mock.patch("tse.tables.formats.records.DECODER", DECODER),
         mock.patch.object(log, "handlers", [notes]),
         suppress(InputError),
     ):
@@ -97,7 +110,7 @@ def read(path, block, longest, skip):
             write_batches(
                 out := path.with_name("out.json"), reader.columns, (b.rows for b in batches)
             )
-            assert len(json.loads(out.read_bytes(), parse_constant=None)) == len(posts.rows)
+            assert len(json.loads(out.read_bytes())) == len(posts.rows)
             find_labels(posts, Columns(), "{}", own_first=False)
         return posts, " ".join(notes.seen)
     return None

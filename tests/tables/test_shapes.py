@@ -165,6 +165,29 @@ def test_usual_columns(texts, header, expected):
     assert texts("a.csv", f"{header}\na,longer\n") == [expected]
 
 
+@pytest.mark.parametrize(
+    ("cut", "whole"),
+    [
+        ("So that was", "So that was awful..."),
+        ("@ann @bo @cy So that was… https://t.co/abcdefghij", "So that was bad"),
+        ("NA", "k"),
+    ],
+)
+def test_the_fuller_form_is_read_whatever_its_name(texts, cut, whole):
+    assert texts("a.csv", f"text,full_text\n{cut},{whole}\n{whole},{cut}\n") == [whole, whole]
+
+
+def test_rs_missing_value_is_no_original(texts):
+    assert texts("a.csv", "text,retweet_text\nk,NA\nRT…,whole\n") == ["k", "whole"]
+
+
+def test_an_object_saved_in_a_cell_is_not_text_either(texts):
+    content = pd.DataFrame({"id": [1], "doc": [json.dumps({"note": "a"})]}).to_csv(index=False)
+    with pytest.raises(InputError, match="line 2 has an object"):
+        texts("a.csv", content, "doc")
+    assert texts("a.csv", content, "doc.note") == ["a"]
+
+
 def test_the_field_is_named_and_its_text_gets_a_column(save, caplog):
     posts = read_posts(save("a.jsonl", [{"data": [{"text": CUT, "note_tweet": {"text": WHOLE}}]}]))
     assert caplog.messages == [

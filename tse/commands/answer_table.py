@@ -9,7 +9,7 @@ from tse.errors import printable
 from tse.inference.columns import answer_columns, column_types
 from tse.inference.predictor import Predictor
 from tse.tables.formats import LATE_KEYS
-from tse.tables.formats.table import Batch, Column, as_text
+from tse.tables.formats.table import Batch, Column, as_text, as_texts
 from tse.tables.own import free_name
 from tse.tables.posts import PostReader
 
@@ -37,8 +37,11 @@ class AnswerTable:
         return [*self._reader.columns, *map(Column, self._names, types), *spare]
 
     def rows(self, part: Answered) -> Batch:
-        rows = part.posts.rows
-        # A key that comes late in a pipe may have a name that the answers have taken.
+        rows, texts = part.posts.rows, part.posts.texts
+        # A key that comes late in a pipe may hold the whole text, or have an answer's name.
+        has_late_keys = len(rows.names) > len(self._reader.columns)
+        if has_late_keys and list(as_texts(rows.column(self._reader.text))) != list(texts):
+            rows = rows.plus({free_name("text", rows.names): texts})
         names = [f"{name}_" if name in self._names else name for name in rows.names]
         answers = self._answers(part).values()
         return Batch(rows.lines, [*names, *self._names], [*rows.columns, *answers])

@@ -70,10 +70,10 @@ class Fields:
         return self.objects(path) is not None or all(c in (None, "") for c in self.get(path) or ())
 
     def has_objects(self, path: str) -> bool:
-        """Whether every value at `path` is an object, perhaps one saved as text."""
+        """Whether every value at `path` is an object or a list, perhaps one saved as text."""
         pairs = zip(self.get(path) or (), self.objects(path) or (), strict=False)
         kinds = {type(each) for cell, each in pairs if cell}
-        return kinds == {dict}
+        return bool(kinds) and kinds <= {dict, list}
 
     def steps(self, path: str) -> list[str]:
         """The paths of the objects that lie one step inside `path`, where "" is the row itself."""
@@ -113,6 +113,7 @@ def nested(cell: Any) -> dict[str, Any] | list[Any] | None:
             warnings.catch_warnings(action="ignore"),
         ):
             cell = ast.literal_eval(cell)
+            cell = list(cell) if isinstance(cell, tuple) else cell
     return cell if isinstance(cell, dict | list) else None
 
 

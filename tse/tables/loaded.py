@@ -36,7 +36,7 @@ class LoadedPosts:
 
         rows, text = joined([column.name for column in reader.columns], parts()), reader.text
         reader.bad_rows.summarise()
-        if rows.columns[rows.names.index(text)] != texts:  # a pipe's later posts had other keys
+        if rows.column(text) != texts:  # a pipe's later posts had other keys
             rows = rows.plus({(text := free_name("text", rows.names)): texts})
         first = reader.files[0]
         table = first.table
@@ -46,7 +46,7 @@ class LoadedPosts:
 
     @property
     def texts(self) -> Sequence[str]:
-        return self.rows.columns[self.rows.names.index(self.text)]
+        return self.rows.column(self.text)
 
     def has(self, name: str) -> bool:
         return find_path(Fields(self.rows, self.source), name, self.wrapper, self.page) is not None

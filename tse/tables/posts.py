@@ -10,7 +10,7 @@ from typing import NamedTuple, Self, TypedDict, Unpack
 
 from tse.errors import InputError
 from tse.tables.columns import TEXT_COLUMNS, dotted, missing_column
-from tse.tables.fields import Fields
+from tse.tables.fields import Fields, nested
 from tse.tables.formats import open_table
 from tse.tables.formats.table import BadRows, Batch, Cells, Column, Table, all_names, as_texts, note
 from tse.tables.own import free_name, own_columns
@@ -73,7 +73,13 @@ class PostFile:
         used = {self._root(path, sample) for path in self.text.paths} - {None}
         whole = {sample.spelling(p) for p in self.text.forms if sample.place(p) is not None}
         self.column = whole.pop() if len(whole) == 1 and used == whole else None
+        # A column of nothing but objects saved as text is no more readable than the objects.
+        self._is_nested = bool(table.rereadable and self.column and sample.has_objects(self.column))
         self.description = self.text.describe(sample, table.page)
+
+    def texts(self, batch: Batch) -> Cells:
+        values = self.text.read(Fields(batch, self.table.name), len(batch))
+        return [nested(each) or each for each in values] if self._is_nested else values
 
     def path(self, name: str, option: str | None) -> str:
         """The path that `Fields` takes for a user's name, position or dotted path."""
@@ -185,7 +191,7 @@ class PostReader:
         names = [column.name for column in self.columns]
         for file in self.files:
             for batch in file.table.batches():
-                values = file.text.read(Fields(batch, file.table.name), len(batch))
+                values = file.texts(batch)
                 texts = as_texts(values)
                 if self._file_column:
                     batch = batch.plus({self._file_column: [file.table.name] * len(batch)})

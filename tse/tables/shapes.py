@@ -52,6 +52,7 @@ SHAPES = {
         f"A column called {name}": Shape((name,))
         for name in (
             *("tweet_text", "tweet_content", "post_text", "comment_text", "commentText"),
+            "renderedContent",
             *("comment_body", "comment", "caption", "message", "post", "sentence"),
         )
     },

@@ -9,10 +9,12 @@ from tse.tables.fields import Fields
 from tse.tables.formats.table import Cells, as_text
 from tse.tables.shapes import ASIDES, SHAPES, Shape
 
-_CUT = re.compile(r"(?:…|\.\.\.)\s*(?:https?://t\.co/\S*)?\Z")
 _DEEPEST = 4
-# What Reddit leaves of a post's body, which says nothing beside a title that remains.
-_GONE = ("[deleted]", "[removed]")
+# What one form of a post may have and another lack: a reply's mentions, and a cut's mark and link.
+_MENTIONS = re.compile(r"(?:@\w+\s+)*+")
+_ENDING = re.compile(r"(?:…|\.\.\.)?\s*(?:https?://t\.co/\S*)?\Z")
+# How R, pandas and Reddit fill a field that has no text. They say nothing beside one that has.
+_FILLERS = ("", "NA", "nan", "None", "null", "[deleted]", "[removed]")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class TextField:
         texts = _fullest(fields, self.forms) or [None] * rows
         if originals := _fullest(fields, self.originals):
             pairs = zip(originals, texts, strict=True)
-            texts = [first if first and type(first) is str else own for first, own in pairs]
+            texts = [first if _is_text(first) else own for first, own in pairs]
         if parts := [cells for path in self.before if (cells := fields.get(path))]:
             texts = list(map(_joined, zip(*parts, texts, strict=True)))
         return texts
@@ -97,29 +99,32 @@ def _text_field(fields: Fields, wrapper: str, shape: Shape) -> TextField:
 
 
 def _fullest(fields: Fields, paths: Sequence[str]) -> Cells | None:
-    """Of each row's forms, one that isn't cut, and then the longest."""
+    """Of each row's forms, the one with the most of the post."""
     found = {id(cells): cells for path in paths if (cells := fields.get(path)) is not None}
     if not found:
         return None
     best, *others = found.values()
     for cells in others:
         best = [
-            (one or other)
-            if not one or not other or one == other
-            else max(one, other, key=_fullness)
+            max(one, other, key=_fullness) if one and other and one != other else one or other
             for one, other in zip(best, cells, strict=True)
         ]
     return best
 
 
-def _fullness(cell: Any) -> tuple[bool, bool, int]:
-    if not isinstance(cell, str):
-        return False, False, 0
-    return True, not _CUT.search(cell, max(len(cell) - 40, 0)), len(cell)
+def _fullness(cell: Any) -> int:
+    if not _is_text(cell):
+        return -1
+    mentions, ending = _MENTIONS.match(cell), _ENDING.search(cell, max(len(cell) - 40, 0))
+    return ending.start() - mentions.end() if mentions and ending else len(cell)
+
+
+def _is_text(cell: Any) -> bool:
+    return type(cell) is str and cell not in _FILLERS
 
 
 def _joined(parts: Cells) -> Any:
     if objects := [part for part in parts if isinstance(part, dict | list)]:
         return objects[0]
     texts = list(dict.fromkeys(text for text in map(as_text, parts) if text.strip()))
-    return "\n\n".join([text for text in texts if text not in _GONE] or texts[:1])
+    return "\n\n".join(list(filter(_is_text, texts)) or texts[:1])

@@ -42,6 +42,9 @@ class Batch:
     def rows(self) -> Iterator[Cells]:
         return zip(*self.columns, strict=True)
 
+    def column(self, name: str) -> Cells:
+        return self.columns[self.names.index(name)]
+
     def plus(self, added: dict[str, Cells]) -> "Batch":
         return Batch(self.lines, [*self.names, *added], [*self.columns, *added.values()])
 
