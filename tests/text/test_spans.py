@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import cut
-from tse.kaggle.repair import looks_shifted, shifted_label_fit
+from tse.kaggle.repair import looks_shifted, repaired, shifted_label_fit
 from tse.kaggle.shift import as_labelled, decode_shifted
 from tse.text.align import label_fit, locate
 from tse.text.decode import Candidates, decode
@@ -90,7 +90,7 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
 
 
 @pytest.mark.parametrize(
-    ("text", "label", "shifted", "repaired"),
+    ("text", "label", "shifted", "expected"),
     [
         (" oh wow!  truly love this song", "y love", True, "love"),
         (" a.  b.  what a great day", "t a great da", True, "great day"),
@@ -104,13 +104,13 @@ def test_decoding_maximises_expected_jaccard(batch, shifted, neutral, seed):
         ("well...sorry!", "sorry", False, "sorry"),
     ],
 )
-def test_repair(text, label, shifted, repaired):
+def test_repair(text, label, shifted, expected):
     tweet = cut(text)
     fit = (shifted_label_fit if shifted else label_fit)(
         Posts.cut([text]), np.array([locate(tweet, label)])
     )[0]
     first, last = np.unravel_index(fit.argmax(), fit.shape)
-    assert text[tweet.starts[first] : tweet.ends[last]] == (repaired or text.strip())
+    assert text[tweet.starts[first] : tweet.ends[last]] == (expected or text.strip())
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,18 @@ def test_labels_are_written_as_the_competition_wrote_them(text, span, neutral, l
     words = np.array([[[tweet.starts.index(start)]], [[tweet.ends.index(end)]]])
     written = as_labelled(Posts.cut([text]), *words, np.array([neutral]))
     assert text[written.start.offset.item() : written.end.offset.item()] == label
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "shown"),
+    [
+        ("oh I`m quite thrilled today", "I`m quite thrill", "I`m quite thrilled"),
+        ("so happy for you", "so happy fo", "so happy"),
+    ],
+)
+def test_a_repaired_label_keeps_a_last_word_that_was_cut_short(text, label, shown):
+    [(start, end)] = repaired([text], np.array([locate(cut(text), label)]))
+    assert text[start:end] == shown
 
 
 def test_locating_prefers_whole_words():

@@ -17,6 +17,7 @@ _ROWS_TO_JUDGE = 2000
 _UNSHIFTED_DISCOUNT = 0.99
 # "love" and "love!" can be shifted to the same label. The one that is nearer as written wins.
 _TIE_BREAK = 0.005
+_EXPLAINED = 0.98  # the least fit of a span that gives exactly the label
 
 
 def looks_shifted(texts: Iterable[str], spans: Iterable[str]) -> bool:
@@ -56,6 +57,11 @@ def repaired(texts: Sequence[str], ranges: Ints) -> Ints:
     for batch in batches_by_length(posts.lengths[short]):
         some = posts.take(rows := short[batch])
         fit = shifted_label_fit(some, ranges[rows])
-        best = fit.reshape(len(rows), -1).argmax(1)[:, None]
-        found[rows] = np.hstack(some.character_ranges(*np.divmod(best, fit.shape[2])))
+        firsts, lasts = np.divmod(fit.reshape(len(rows), -1).argmax(1), fit.shape[2])
+        # Where the shift doesn't explain a label, its last word may just be cut short.
+        starts, ends = word_ranges(some)
+        mostly_inside = (ends > 0) & (starts + ends <= 2 * ranges[rows, 1:])
+        unexplained = fit.max((1, 2)) < _EXPLAINED
+        lasts = np.where(unexplained, np.maximum(lasts, mostly_inside.sum(1) - 1), lasts)
+        found[rows] = np.hstack(some.character_ranges(firsts[:, None], lasts[:, None]))
     return found
