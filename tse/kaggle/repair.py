@@ -17,6 +17,7 @@ _ROWS_TO_JUDGE = 2000
 _UNSHIFTED_DISCOUNT = 0.99
 # "love" and "love!" can be shifted to the same label. The one that is nearer as written wins.
 _TIE_BREAK = 0.005
+_FEWEST_LETTERS = 3  # a shift can run two into the next word
 _EXPLAINED = 0.98  # the least fit of a span that gives exactly the label
 
 
@@ -60,8 +61,10 @@ def repaired(texts: Sequence[str], ranges: Ints) -> Ints:
         firsts, lasts = np.divmod(fit.reshape(len(rows), -1).argmax(1), fit.shape[2])
         # Where the shift doesn't explain a label, its last word may just be cut short.
         starts, ends = word_ranges(some)
-        mostly_inside = (ends > 0) & (starts + ends <= 2 * ranges[rows, 1:])
+        inside = ranges[rows, 1:] - starts
+        mostly_inside = (ends > 0) & (inside >= np.maximum((ends - starts) / 2, _FEWEST_LETTERS))
+        final = (mostly_inside * np.arange(starts.shape[1])).max(1)
         unexplained = fit.max((1, 2)) < _EXPLAINED
-        lasts = np.where(unexplained, np.maximum(lasts, mostly_inside.sum(1) - 1), lasts)
+        lasts = np.where(unexplained, np.maximum(lasts, final), lasts)
         found[rows] = np.hstack(some.character_ranges(firsts[:, None], lasts[:, None]))
     return found
