@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from tse.errors import InputError
+from tse.tables.columns import folded
 from tse.tables.formats import formulas, grid
 from tse.tables.formats.grid import HEADER_LINES, MOST_COLUMNS, is_blank
 from tse.tables.formats.lines import HEAD_LINES, LONGEST_LINE, Text
@@ -107,15 +108,19 @@ def _find_header(text: Text, expect: Collection[str]) -> _Header | None:
     sample = [line[:20_000] for line in text.head[: 2 * HEADER_LINES]]
     declared = _declared(sample[0]) if sample else None
     headers: list[_Header] = []
+    wanted, is_named = set(map(folded, expect)), False
     for start in range(1 if declared else 0, min(HEADER_LINES, len(sample))):
-        if not _has_words(sample[start]):
+        # Once a line has an expected name, only another that has one can outrank it.
+        may_rank = not is_named or any(name in folded(sample[start]) for name in wanted)
+        if not (may_rank and _has_words(sample[start])):
             continue
         for separator in (_NO_SEPARATOR, declared) if declared else _SEPARATORS:
             rows = list(csv.reader(sample[start:], delimiter=separator))
             above = [next(csv.reader([line], delimiter=separator)) for line in sample[:start]]
             headers.append(_Header(*grid.header_rank(above, rows, expect), start, separator, rows))
         # Where there may be no header, a lower line is a row like any other.
-        if grid.by_position(expect) or max(each.rank for each in headers)[:2] == (True, True):
+        is_named, heads_a_table, *_ = max(each.rank for each in headers)
+        if grid.by_position(expect) or (is_named and heads_a_table):
             break
     return max(headers, key=lambda header: header.rank, default=None)
 
