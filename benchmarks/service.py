@@ -7,6 +7,7 @@ python -m benchmarks.service POSTS.csv --overload 300   at twice its capacity, c
 import argparse
 import asyncio
 import json
+import os
 import random
 import re
 import socket
@@ -25,6 +26,7 @@ import numpy as np
 import psutil
 
 import tse
+from tse.inference.predictor import Predictor
 from tse.tables.loaded import LoadedPosts
 from tse.tables.posts import PostReader
 
@@ -32,6 +34,11 @@ _TSE = ["tse", "serve"]
 _PLAIN = ["uvicorn", "benchmarks.service:plain_app", "--factory", "--no-access-log"]
 _BATCH = 256
 _ROUNDS = 3
+_MODEL = "BENCHMARKED_MODEL"  # in the environment, so that the plain wrapper gets it too
+
+
+def load_model() -> Predictor:
+    return tse.load(os.environ[_MODEL])
 
 
 def plain_app() -> Any:
@@ -42,7 +49,7 @@ def plain_app() -> Any:
     class Body(BaseModel):
         texts: list[str]
 
-    app, model = FastAPI(), tse.load()
+    app, model = FastAPI(), load_model()
 
     @app.post("/predict")
     def predict(body: Body) -> dict[str, Any]:
@@ -117,7 +124,7 @@ async def closed_loop(
 
 
 def compare(posts: list[str], seconds: float, options: list[str]) -> None:
-    singles, batches, model = [[post] for post in posts], _batches(posts), tse.load()
+    singles, batches, model = [[post] for post in posts], _batches(posts), load_model()
     turns = defaultdict(list)
     with serving([*_TSE, *options]) as (ours, _), serving(_PLAIN) as (plain, _):
         loads = {
@@ -145,7 +152,7 @@ def compare(posts: list[str], seconds: float, options: list[str]) -> None:
 
 async def overload(port: int, server: psutil.Popen, posts: list[str], seconds: float) -> None:
     """Requests are sent on a schedule, however many are still waiting."""
-    expected = dict(zip(posts, tse.load().predict(posts), strict=True))
+    expected = dict(zip(posts, load_model().predict(posts), strict=True))
     capacity, p99 = await closed_loop(port, _batches(posts), 8, 5)
     print(f"Before: {capacity:,.0f} posts/s, p99 {p99:.0f} ms. Offering {2 * capacity:,.0f}.")
     idle: list[Connection] = []
@@ -202,7 +209,10 @@ def main() -> None:
     parser.add_argument("posts", type=Path)
     parser.add_argument("--seconds", type=float, default=2.5, help="of each turn")
     parser.add_argument("--overload", type=float, metavar="SECONDS")
+    parser.add_argument("-m", "--model", default="bundled")
     options, for_the_server = parser.parse_known_args()
+    os.environ[_MODEL] = options.model
+    for_the_server += ["--model", options.model]
     posts = read_posts(options.posts)
     if not options.overload:
         compare(posts, options.seconds, for_the_server)

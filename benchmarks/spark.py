@@ -54,20 +54,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.spark", description=__doc__)
     parser.add_argument("posts", type=Path)
     parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("-m", "--model", default="bundled")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         source, target = Path(name, "posts"), Path(name, "answers.parquet")
         too_long = _write_posts(source, read_posts(options.posts), options.rows)
         command = [sys.executable, "-m", "tse", "predict", "--skip-bad-rows", "-i", source]
         started = time.perf_counter()
-        subprocess.run([*command, "-o", target], check=True, capture_output=True)
+        subprocess.run(
+            [*command, "-o", target, "-m", options.model], check=True, capture_output=True
+        )
         print(f"tse predict: {options.rows / (time.perf_counter() - started):,.0f} rows/s")
         expected = pq.read_table(target).sort_by("id")
 
+        model = tse.load(options.model)
         with local_cluster() as spark:
             spark.conf.set("spark.sql.files.minPartitionNum", _FILES)
-            answers = tse.spark.predict(spark.read.parquet(str(source)), "text", tse.load())
-            tse.spark.predict(spark.range(64).selectExpr("'hi' AS text")).collect()  # to start up
+            answers = tse.spark.predict(spark.read.parquet(str(source)), "text", model)
+            warming = spark.range(64).selectExpr("'hi' AS text")
+            tse.spark.predict(warming, "text", model).collect()
             for title, kills in ("Spark", False), ("Spark, one executor killed", True):
                 killer = threading.Thread(target=_kill_midway, args=[spark])
                 if kills:
