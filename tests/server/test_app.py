@@ -31,10 +31,10 @@ def metric(client, name):
 
 
 class Watched:
-    """A model that shows its featuriser's posts to a function first."""
+    """A model that shows its featuriser's posts to a function first. It passes for a slow one."""
 
     def __init__(self, model, watch):
-        self._model, self._watch, self.reads = model, watch, model.featuriser.reads
+        self._model, self._watch, self.reads = model, watch, "subwords"
         self.card, self.logits, self.featuriser = model.card, model.logits, self
 
     def __call__(self, posts):

@@ -14,7 +14,7 @@ def test_each_item_gets_its_own_result_from_batches_of_bounded_size():
         return [-item for item in items]
 
     async def main():
-        batcher = Batcher(work, max_queue=10_000, max_wait=60)
+        batcher = Batcher(work, max_queue=10_000, max_wait=60, batch_size=2048, inline_size=50)
         results = [batcher.submit(size, size) for size in (1000, 999, 3, 100, 5000, 1)]
         results.pop(2).cancel()
         return await asyncio.gather(*results), batcher.queued
@@ -29,7 +29,7 @@ def test_an_item_whose_turn_comes_too_late_is_dropped_and_a_failure_stops_nothin
         return [1 / item for item in items]
 
     async def main():
-        batcher = Batcher(work, max_queue=10_000, max_wait=0.25)
+        batcher = Batcher(work, max_queue=10_000, max_wait=0.25, batch_size=2048)
         failing, late = batcher.submit(0, 5000), batcher.submit(1, 1)
         with pytest.raises(ZeroDivisionError):
             await failing

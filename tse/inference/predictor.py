@@ -27,7 +27,8 @@ from tse.text.words import MAX_CHARACTERS, check_length
 # What a caller of `stream` should put in one question, at most.
 BATCH_TEXTS = 4096
 BATCH_CHARACTERS = 400_000
-_FEWEST_TEXTS_TO_SHARE = 64
+# A light model's threads would spend a small batch passing Python's lock between them.
+_FEWEST_TEXTS_TO_SHARE, _FEWEST_FOR_LIGHT_MODELS = 64, 1024
 
 Frame = TypeVar("Frame")
 # Texts, the label numbers to explain if any, and perhaps a name to ask each text about.
@@ -54,11 +55,11 @@ class Predictor:
             for model in models:
                 model.use_one_core()
         # Transformers spend their time outside Python's lock, and are large to copy.
-        is_light = all(
+        self.is_light = all(
             model.card.runtime != "torch" and model.featuriser.reads != "subwords"
             for model in models
         )
-        self.workers = Workers(self.ensemble, cores or available_cores(), may_copy=is_light)
+        self.workers = Workers(self.ensemble, cores or available_cores(), may_copy=self.is_light)
 
     @cached_property
     def digest(self) -> str:
@@ -148,10 +149,11 @@ class Predictor:
         sizes = lengths_of(texts)
         if len(too_long := np.flatnonzero(sizes > MAX_CHARACTERS)):
             check_length(texts[too_long[0]], "The input", too_long[0] + 1, "text")
-        if len(texts) < _FEWEST_TEXTS_TO_SHARE and sizes.sum() < BATCH_CHARACTERS:
+        fewest = _FEWEST_FOR_LIGHT_MODELS if self.is_light else _FEWEST_TEXTS_TO_SHARE
+        if len(texts) < fewest and sizes.sum() < BATCH_CHARACTERS:
             return [question(slice(None))]
         work = np.maximum(sizes / BATCH_CHARACTERS, 1 / BATCH_TEXTS).cumsum()
-        cores = min(self.workers.cores, len(texts) // _FEWEST_TEXTS_TO_SHARE + 1)
+        cores = min(self.workers.cores, len(texts) // fewest + 1)
         count = int(np.ceil(work[-1] / cores)) * cores
         edges = [0, *work.searchsorted(np.arange(1, count) * work[-1] / count), len(texts)]
         return list(map(question, map(slice, edges, edges[1:])))

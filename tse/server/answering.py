@@ -51,7 +51,8 @@ class Query:
     @property
     def size(self) -> int:
         """Its cost in posts, where a long one counts as several."""
-        return len(self.posts) + sum(len(post.text) for post in self.posts) // _CHARACTERS_PER_POST
+        characters = sum(len(post.text) for post in self.posts)
+        return max(len(self.posts), 1) + characters // _CHARACTERS_PER_POST
 
 
 class QueryReader:

@@ -72,7 +72,13 @@ class _Service:
     def __init__(self, predictor: Predictor, token: str | None, limits: Limits) -> None:
         self._predictor, self._token, self._limits = predictor, token, limits
         self._reader = QueryReader(predictor)
-        self._batcher = Batcher(self._answer_batch, limits.max_queue, limits.max_wait)
+        self._batcher = Batcher(
+            self._answer_batch,
+            max_queue=limits.max_queue,
+            max_wait=limits.max_wait,
+            batch_size=4096 if predictor.is_light else 256,
+            inline_size=128 if predictor.is_light else 0,
+        )
         self._metrics = Metrics(predictor.digest)
 
     async def predict(self, request: Request) -> Response:

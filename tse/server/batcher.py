@@ -1,6 +1,6 @@
 """Gathering concurrent requests into batches, behind a bounded queue.
 
-Nothing waits for a batch to fill: the next batch is whatever arrived while the last one ran.
+No timer waits for a batch to fill: it starts as soon as no more requests are arriving.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH_SIZE = 2048  # larger ones are hardly faster, and keep small requests waiting
+_TURNS_TO_ARRIVE = 3  # of the event loop, to take a request from its socket to the queue
 
 
 class Overloaded(Exception):
@@ -28,9 +28,19 @@ class _Job(NamedTuple, Generic[Item, Result]):
 
 class Batcher(Generic[Item, Result]):
     def __init__(
-        self, work: Callable[[Sequence[Item]], list[Result]], max_queue: int, max_wait: float
+        self,
+        work: Callable[[Sequence[Item]], list[Result]],
+        *,
+        max_queue: int,
+        max_wait: float,
+        batch_size: int,
+        inline_size: int = 0,
     ) -> None:
-        """`work` gives a result for each item. It runs in a thread, on one batch at a time."""
+        """`work` gives a result for each item, a batch at a time, in another thread.
+
+        Batches up to `inline_size` are too brief to be worth that, and run on the event loop.
+        """
+        self._batch_size, self._inline_size = batch_size, inline_size
         self._work, self._max_queue, self._max_wait = work, max_queue, max_wait
         self._queue: deque[_Job[Item, Result]] = deque()
         self._runner: asyncio.Task[None] | None = None
@@ -54,9 +64,11 @@ class Batcher(Generic[Item, Result]):
         return result
 
     async def _run(self) -> None:
-        while batch := self._next_batch():
+        while self._queue:
+            await self._gather()
+            batch = self._next_batch()
             try:
-                results = await asyncio.to_thread(self._work, [job.item for job in batch])
+                results = await self._results(batch) if batch else []
             except Exception as error:
                 for job in batch:
                     _fail(job, error)
@@ -65,10 +77,24 @@ class Batcher(Generic[Item, Result]):
                 if not job.result.cancelled():
                     job.result.set_result(result)
 
+    async def _gather(self) -> None:
+        """Or clients that wait for their answers would split into groups that take turns."""
+        seen = 0
+        while seen < len(self._queue) and self.queued < self._batch_size:
+            seen = len(self._queue)
+            for _ in range(_TURNS_TO_ARRIVE):
+                await asyncio.sleep(0)
+
+    async def _results(self, batch: list[_Job[Item, Result]]) -> list[Result]:
+        items = [job.item for job in batch]
+        if sum(job.size for job in batch) <= self._inline_size:
+            return self._work(items)
+        return await asyncio.to_thread(self._work, items)
+
     def _next_batch(self) -> list[_Job[Item, Result]]:
         batch: list[_Job[Item, Result]] = []
         size, now = 0, time.monotonic()
-        while self._queue and (not batch or size + self._queue[0].size <= _BATCH_SIZE):
+        while self._queue and (not batch or size + self._queue[0].size <= self._batch_size):
             job = self._queue.popleft()
             self.queued -= job.size
             if job.deadline < now:
