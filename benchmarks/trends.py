@@ -80,7 +80,7 @@ def shares(posts: pd.DataFrame, random: np.random.Generator) -> None:
         )
 
 
-def speed(posts: pd.DataFrame, size: int) -> None:
+def speed(posts: pd.DataFrame, size: int, model: str) -> None:
     """The whole command, on the file repeated week after week up to `size` posts."""
     rounds, rows = np.divmod(np.arange(size), len(posts))
     table = posts[["text", "time", "group"]].iloc[rows]
@@ -89,6 +89,7 @@ def speed(posts: pd.DataFrame, size: int) -> None:
         source, page = Path(folder, "posts.csv"), Path(folder, "report.html")
         table.to_csv(source, index=False)
         command = ["report", "trends", source, "--time", "time", "--by", "group", "-o", page]
+        command += ["-m", model]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run([sys.executable, "-m", "tse", *command], check=True, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -105,6 +106,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     for column in ("time", "by", "label", "reason"):
         parser.add_argument(f"--{column}", required=True, metavar="NAME")
+    parser.add_argument("-m", "--model", default="bundled")
     parser.add_argument("--no-reason", default="Can't Tell", help="a reason that isn't scored")
     parser.add_argument("--measures", nargs="*", choices=measures, default=measures)
     parser.add_argument("--sizes", nargs="*", type=int, default=[15_000], help="to time")
@@ -121,9 +123,9 @@ def main() -> None:
         }
     )
     for size in options.sizes:
-        speed(posts, size)
+        speed(posts, size, options.model)
     if options.measures:
-        model = load()
+        model = load(options.model)
         posts["negative"] = model.answer(posts.text.tolist()).labels == model.labels.index(
             "negative"
         )

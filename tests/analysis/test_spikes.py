@@ -68,9 +68,10 @@ def test_a_spike_spread_over_many_groups_is_everyones():
     assert [spike.group for spike in spikes(table)] == ["All posts"]
 
 
-def test_an_unhappy_group_getting_busy_is_nobodys_spike():
-    calm, unhappy = posts("a", WEEK, 20, 0.1), posts("b", [*WEEK, *[60] * 100], 2, 0.7, 1)
-    assert not spikes(calm, unhappy)
+def test_an_unhappy_group_spikes_by_a_sharp_surge_but_not_by_a_busy_day():
+    usual = posts("a", WEEK, 20, 0.1), posts("b", WEEK, 5, 0.7, 1)
+    assert not spikes(*usual, posts("b", WEEK[48:72], 15, 0.7, 2))
+    assert [spike.group for spike in spikes(*usual, posts("b", [60], 100, 0.7, 2))] == ["b"]
 
 
 def test_the_test_of_shares_is_the_g_test():

@@ -67,7 +67,7 @@ class PhraseIndex:
         """
         numbers = np.flatnonzero(scores > 0)
         order = np.lexsort((-self._lengths[numbers], -scores[numbers]))
-        return self._distinct(posts, numbers[order[:_CANDIDATES]], besides, overlap)[:limit]
+        return self._distinct(posts, numbers[order[:_CANDIDATES]], limit, besides, overlap)
 
     def around(self, phrase: str, posts: Ints, limit: int) -> list[Phrase]:
         """The commonest longer phrases in these posts that contain this one."""
@@ -75,7 +75,7 @@ class PhraseIndex:
         is_longer = (counts > 1) & (self._lengths[numbers] > phrase.count(" ") + 1)
         order = np.argsort(-counts[is_longer], kind="stable")[:_CANDIDATES]
         longer = [each for each in numbers[is_longer][order] if _has(self._text(each), phrase)]
-        return self._distinct(posts, np.array(longer, int))[:limit]
+        return self._distinct(posts, np.array(longer, int), limit)
 
     def holders(self, phrases: Sequence[Phrase], posts: Ints) -> list[Ints]:
         """For each phrase, the places in `posts` of those that hold it."""
@@ -83,7 +83,7 @@ class PhraseIndex:
         return np.split(columns.indices, columns.indptr[1:])[:-1]
 
     def _distinct(
-        self, posts: Ints, numbers: Ints, besides: str = "", overlap: float = _MOSTLY
+        self, posts: Ints, numbers: Ints, limit: int, besides: str = "", overlap: float = _MOSTLY
     ) -> list[Phrase]:
         """These phrases, each as the longest that most of its uses are part of."""
         texts = list(map(self._text, numbers))
@@ -103,6 +103,8 @@ class PhraseIndex:
             is_repeat = fullest in kept or (shared[fullest, kept] > overlap * counts[fullest]).any()
             if not is_repeat and texts[fullest].replace(" ", "") != own_name:
                 kept.append(fullest)
+            if len(kept) == limit:
+                break
         return [Phrase(texts[each], int(counts[each]), int(numbers[each])) for each in kept]
 
     def _text(self, number: int) -> str:

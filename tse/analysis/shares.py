@@ -10,7 +10,7 @@ from tse.runs.intervals import Interval
 from tse.runs.intervals import Share as Count
 
 # A few checked posts would put a share at 0 or 100%, so the whole file's errors count as this many.
-_PRIOR_POSTS = 10
+_PRIOR_POSTS = 5
 
 
 class Share(NamedTuple):

@@ -6,20 +6,21 @@ negative must rise too, by more than chance would give in any of the windows tha
 """
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, xlogy
+from scipy.special import bdtrc, ndtr, xlogy
 
 from tse.analysis.groups import EVERYONE
 from tse.arrays import Bools, Floats, Ints
 
 # The chance of a false spike in a file is shared out: some evenly over all windows, and some over
 # the few surges in volume. Labels play no part in finding those, so they can have an easier test.
-_EVEN_CHANCE, _SURGE_CHANCE = 0.01, 0.04
+_EVEN_CHANCE, _SURGE_CHANCE = 0.01, 0.02
 # Evidence of a surge is a Poisson log-likelihood ratio, and its pace is that for each step.
-_SURGE_RATIO, _SURGE_EVIDENCE, _SHARP_PACE = 2, 15, 50
+_SURGE_RATIO, _SURGE_EVIDENCE, _SHARP_PACE = 2, 15, 40
 _LEAST_RATIO, _LEAST_EXCESS = 1.25, 10  # of negative posts, over the usual number
 _SATURATED = 0.9  # a usual share from which no rise could show, so that a surge is enough
 _PARTS_OF_DAY = 8
@@ -55,8 +56,9 @@ def find_spikes(posts: pd.DataFrame, groups: Mapping[str, Ints], step: pd.Timede
     `groups` gives each group's places in `posts`. Windows start and end on multiples of `step`.
     A spike is put down to `EVERYONE` only if no group's own spike accounts for it.
     """
-    by_group = _scan({name: posts.iloc[places] for name, places in groups.items()}, step)
     negative = posts.negative.to_numpy()
+    scan = partial(_scan, step=step, overall_share=negative.mean())
+    by_group = scan({name: posts.iloc[places] for name, places in groups.items()})
     group_shares = np.full(len(posts), negative.mean())
     for places in groups.values():
         group_shares[places] = negative[places].mean()
@@ -68,11 +70,13 @@ def find_spikes(posts: pd.DataFrame, groups: Mapping[str, Ints], step: pd.Timede
         is_more_than_mix = spike.negative - shares.sum() >= 2 * np.sqrt(shares @ (1 - shares))
         return is_more_than_mix and sum(each.excess for each in during) < spike.excess / 2
 
-    overall = [each for each in _scan({EVERYONE: posts}, step) if not groups or is_widespread(each)]
+    overall = [each for each in scan({EVERYONE: posts}) if not groups or is_widespread(each)]
     return sorted(by_group + overall, key=lambda spike: -spike.strength)
 
 
-def _scan(groups: Mapping[str, pd.DataFrame], step: pd.Timedelta) -> list[Spike]:
+def _scan(
+    groups: Mapping[str, pd.DataFrame], step: pd.Timedelta, overall_share: float
+) -> list[Spike]:
     parts = [
         windows.assign(group=name)
         for name, posts in groups.items()
@@ -87,14 +91,14 @@ def _scan(groups: Mapping[str, pd.DataFrame], step: pd.Timedelta) -> list[Spike]
     noise = np.sqrt(_LEAST_EXCESS**2 + usual + (_VOLUME_NOISE * usual) ** 2)
     windows["strength"] = excess / noise / (windows.end - windows.start) ** _SUDDENNESS
     is_large = (excess >= _LEAST_EXCESS) & (windows.negative >= _LEAST_RATIO * usual)
-    found = _disjoint(windows[is_large & _is_significant(windows)], "strength")
+    found = _disjoint(windows[is_large & _is_significant(windows, overall_share)], "strength")
     return [
         Spike(group, pd.Timestamp(0) + start * step, pd.Timestamp(0) + end * step, *counts)
         for group, start, end, *counts in found[list(Spike._fields)].itertuples(index=False)
     ]
 
 
-def _is_significant(windows: pd.DataFrame) -> "pd.Series[bool]":
+def _is_significant(windows: pd.DataFrame, overall_share: float) -> "pd.Series[bool]":
     """By a weighted Bonferroni test of the rise in each window's share."""
     posts, usual = windows.posts, windows.usual_posts
     evidence = xlogy(posts, posts / usual) - posts + usual
@@ -103,8 +107,12 @@ def _is_significant(windows: pd.DataFrame) -> "pd.Series[bool]":
     pace = _disjoint(candidates, "pace").pace
     weights = (pace**2 / (_SHARP_PACE**2 + (pace**2).sum())).reindex(windows.index, fill_value=0)
     threshold = _EVEN_CHANCE / len(windows) + _SURGE_CHANCE * weights
+    # In an unhappy group even an outage barely lifts the share, so the file's share may stand in.
+    beside_overall = bdtrc(windows.negative - 1, posts, overall_share)
+    is_sharp = (pace >= _SHARP_PACE).reindex(windows.index, fill_value=False)
+    p_value = windows.p_value.mask(is_sharp & (windows.usual_share > overall_share), beside_overall)
     is_saturated = is_surge & windows.is_crowded & (windows.usual_share >= _SATURATED)
-    return (windows.p_value <= threshold) | is_saturated
+    return (p_value <= threshold) | is_saturated
 
 
 def _disjoint(windows: pd.DataFrame, score: str) -> pd.DataFrame:

@@ -27,7 +27,8 @@ _VOCABULARY, _COMMON_WORDS, _LEAST_POSTS, _DIMENSIONS = 2000, 300, 3, 64
 _CONTENT_WEIGHT = 0.1  # of a post that isn't negative: complaints need the finer topics
 _LEAST_SIMILARITY = 0.3
 _COHERENT = 0.5  # the share of a cluster that has some telling phrase, if it is one subject
-_NAME_PHRASES, _TELLING_PHRASES, _NAME_SHARE = 3, 30, 0.08
+_COMMON = 0.1  # of all posts
+_NAME_PHRASES, _TELLING_PHRASES, _NAME_SHARE = 3, 30, 0.1
 
 
 class Topics(NamedTuple):
@@ -138,7 +139,9 @@ def _telling_phrases(posts: Ints, phrases: PhraseIndex, total: int) -> dict[Phra
     counts = phrases.counts(posts)
     scores = surprise(counts, len(posts), phrases.totals - counts, total - len(posts))
     # Favouring what is said only here over what is said everywhere, but here most.
-    scores *= (counts >= _LEAST_POSTS) * counts / phrases.totals
+    exclusive = counts / phrases.totals
+    is_everywhere = (phrases.totals > _COMMON * total) & (exclusive < 0.5)
+    scores *= ((counts >= _LEAST_POSTS) & ~is_everywhere) * np.sqrt(exclusive)
     return {
         each: scores[each.number]
         for each in phrases.ranked(posts, scores, _TELLING_PHRASES, overlap=1)

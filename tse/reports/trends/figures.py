@@ -88,7 +88,8 @@ def _topic_map(trends: Trends, columns: list[tuple[str, Subset | None, Filters]]
             heat = min(share * len(rows) / 4, 1) if total >= FEW_POSTS else None
             title = f"{name}: {count:,} of {total:,} {feeling} posts"
             own = filters | {"topic": topic, "label": feeling}
-            rows[topic][at] = Cell(f"{count:,}", f"{share:.0%}", title, heat, own)
+            text = f"{count:,}" if len(columns) <= _ROOMY_COLUMNS else f"{100 * share:.0f}"
+            rows[topic][at] = Cell(text, f"{share:.0%}", title, heat, own)
     return HeatMap([name for name, _, _ in columns], list(rows.items()))
 
 

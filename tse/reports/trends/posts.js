@@ -7,9 +7,10 @@ const [groups, phrases, reasons, sides] = [data.groups, data.phrases, data.reaso
 
 // Times are whole minutes on the file's own clock, so they are read and written as if in UTC.
 const minutes = (text) => Date.parse(`${text}Z`) / 60_000;
+const hasClock = posts.time?.some((time) => time % (24 * 60));
 const timeOf = (place) => (posts.time?.[place] ?? null) === null
   ? ""
-  : new Date(posts.time[place] * 60_000).toISOString().slice(0, 16).replace("T", " ");
+  : new Date(posts.time[place] * 60_000).toISOString().slice(0, hasClock ? 16 : 10).replace("T", " ");
 const groupsOf = (place) => [...groups.keys()].filter((name) => groups.get(name).has(place));
 
 const ORDERS = {
