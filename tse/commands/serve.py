@@ -42,6 +42,7 @@ def run(
         host=host,
         port=port,
         access_log=False,  # a client may put a post in the URL
+        proxy_headers=False,
         limit_concurrency=_MOST_CONNECTIONS,
         timeout_graceful_shutdown=round(3 * settings.limits.max_wait) + 1,
         timeout_worker_healthcheck=60,

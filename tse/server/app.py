@@ -48,7 +48,9 @@ def create_app(
     )
     guarded = {"security": [{"token": []}]} if token else {}
     body = {"application/json": {"schema": PredictRequest.model_json_schema()}}
-    # The route reads its own body, as FastAPI would read one of any size before checking anything.
+    # A plain route answers, as FastAPI's is slower and would read a body of any size before
+    # checking anything. FastAPI's, which lies behind it, only describes it.
+    app.add_route("/predict", service.predict, ["POST"], include_in_schema=False)
     app.post(
         "/predict",
         response_model=PredictResponse,
