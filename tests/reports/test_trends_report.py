@@ -397,7 +397,9 @@ def checked(write, tmp_path):
     )
 
     def arguments(size=40, extra=(), **columns):
-        rows = [(f"post {n}", "positive" if n % 4 == 1 else "negative", True) for n in range(size)]
+        rows = [
+            (f"'ｐost  {n}", "positive" if n % 4 == 1 else "negative", True) for n in range(size)
+        ]
         table = pd.DataFrame([*rows, *extra], columns=["text", "label", "random"]).assign(**columns)
         table.dropna(axis=1).to_csv(tmp_path / "checked.csv", index=False)
         return source, "--checked", tmp_path / "checked.csv"

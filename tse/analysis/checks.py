@@ -2,9 +2,11 @@
 
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import regex
 
 from tse.analysis.labelling import LabelledPosts
 from tse.errors import InputError
@@ -15,6 +17,7 @@ from tse.text.labels import clean_label
 from tse.text.markup import has_markup, without_markup
 
 _LEAST_RANDOM = 30
+_SPACE_OR_PUNCTUATION = regex.compile(r"[\s\p{P}]+")
 _FLAGS = dict.fromkeys(["true", "1", "yes"], True) | dict.fromkeys(["false", "0", "no", ""], False)
 
 
@@ -28,12 +31,11 @@ class Checks(NamedTuple):
 def read_checks(path: Path) -> pd.DataFrame:
     """`text`, `label`, `random`, and `row` and `predicted_label`, which may be blank."""
     table = read_table(path, expect=["text"])
-    options = {"chosen": None, "option": None, "source": path}
     checks = pd.DataFrame(index=table.index)
     for name in ("text", "label"):
-        checks[name] = table[find_column(table, [name], **options)]
+        checks[name] = table[find_column(table, [name], chosen=None, option=None, source=path)]
     for name in ("random", "row", "predicted_label"):
-        column = optional_column(table, [name], **options)
+        column = optional_column(table, [name], chosen=None, option=None, source=path)
         if name == "random" and not column:
             raise InputError(
                 f"{path} has no column called 'random', to say which posts were drawn at random. "
@@ -57,19 +59,19 @@ def match_checks(checks: pd.DataFrame, labelled: LabelledPosts, path: Path) -> C
             f"{path} has the label {odd[0]!r}, but the report's are {', '.join(scale.labels)}."
         )
     checks = checks.assign(place=_places(checks, posts))
-    warnings = []
-    for fault in ("with no label", "whose post has no label here, or is not in the file"):
-        is_faulty = checks.label == "" if fault == "with no label" else checks.place < 0
-        if is_faulty.any():
-            warnings.append(
-                f"Left out of {path.name}: {some_rows(checks.index[is_faulty])} {fault}."
-            )
-        checks = checks[~is_faulty]
-    if len(repeats := checks.index[checks.place.duplicated(keep="last")]):
-        warnings.append(
-            f"Left out of {path.name}: {some_rows(repeats)} checked again further down."
-        )
-    checks = checks.drop(repeats).set_index("place")
+    is_blank, is_lost = checks.label == "", checks.place < 0
+    is_repeat = checks.place.mask(is_blank).duplicated(keep="last")
+    faults = {
+        "with no label": is_blank,
+        "whose post has no label here, or is not in the file": is_lost & ~is_blank,
+        "checked again further down": is_repeat & ~is_lost & ~is_blank,
+    }
+    warnings = [
+        f"Left out of {path.name}: {some_rows(checks.index[rows])} {fault}."
+        for fault, rows in faults.items()
+        if rows.any()
+    ]
+    checks = checks[~(is_blank | is_lost | is_repeat)].set_index("place")
 
     labels = posts.label.iloc[checks.index].to_numpy()
     checks["predicted_label"] = checks.predicted_label.where(checks.predicted_label != "", labels)
@@ -78,11 +80,12 @@ def match_checks(checks: pd.DataFrame, labelled: LabelledPosts, path: Path) -> C
         raise InputError(
             f"{path} has {len(sample)} of this file's posts that were drawn at random, and a "
             f"correction needs {_LEAST_RANDOM} or more. Label more under “Check the labels”."
+            + "".join(f" {warning}" for warning in warnings)
         )
     agreement = np.mean(sample.label == labels[checks.random])
     notes = [
         f"Shares are corrected by {len(sample):,} posts checked at random, on {agreement:.0%} of "
-        "which the person agreed. Counts and spikes are as labelled."
+        "which the person agreed. Counts, peaks, charts and spikes are as labelled."
     ]
     if len(sample) < len(checks):
         notes.append(f"{len(checks) - len(sample):,} chosen by hand play no part in that.")
@@ -117,4 +120,4 @@ def _places(checks: pd.DataFrame, posts: pd.DataFrame) -> list[int]:
 def _key(text: str) -> str:
     """The same after a trip through the page and a spreadsheet."""
     plain = without_markup(text)[0] if has_markup(text) else text
-    return " ".join(plain.split()).lstrip("' ")
+    return _SPACE_OR_PUNCTUATION.sub("", normalize("NFKC", plain))

@@ -9,6 +9,7 @@ import pandas as pd
 from tse.arrays import Ints
 from tse.errors import InputError
 from tse.tables.dates import Dates, read_dates
+from tse.tables.frames import Posts
 
 _MOST_PERIODS = 40
 _MOST_STRAYS, _LEAST_GAP = 0.02, pd.Timedelta(days=180)
@@ -19,9 +20,9 @@ class Times(NamedTuple):
     dates: Dates
 
 
-def read_times(cells: "pd.Series[str]", order: str | None, source: object) -> Times:
-    column = str(cells.name)
-    dates = read_dates(cells, order, str(source))
+def read_times(posts: Posts, column: str, order: str | None) -> Times:
+    cells, source = posts.field(column, "--time"), posts.source
+    dates = read_dates(cells, order, source)
     if dates.times.isna().all():
         example = next((f", only text like {each[:40]!r}" for each in cells if each.strip()), "")
         raise InputError(f"{source} has no dates in {column!r}{example}. Is --time right?")

@@ -23,6 +23,11 @@ class Share(NamedTuple):
         """Uncorrected, with Wilson's interval."""
         return cls(hits, size, Count(hits, size).interval)
 
+    @property
+    def as_labelled(self) -> "Share":
+        """Without the correction, whose noise would hide how one period differs from the next."""
+        return Share.of(self.hits, self.size)
+
     def is_above(self, other: "Share") -> bool:
         """By more than the 95% interval of the difference, by Newcombe's method."""
         own, theirs = self.interval, other.interval

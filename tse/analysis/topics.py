@@ -24,10 +24,10 @@ _CLUSTERS, _POSTS_PER_CLUSTER, _SAME_TOPIC = 16, 15, 0.6
 _STARTS, _STEPS = 8, 15
 _SAMPLE, _TRIAL_SAMPLE = 30_000, 5000  # posts that topics are learned from, and each start
 _VOCABULARY, _COMMON_WORDS, _LEAST_POSTS, _DIMENSIONS = 2000, 300, 3, 64
-_CONTENT_WEIGHT = 0.1  # of a post that isn't negative: complaints need the finer topics
+_CALM_WEIGHT = 0.1  # of a post that isn't negative: complaints need the finer topics
 _LEAST_SIMILARITY = 0.3
 _COHERENT = 0.5  # the share of a cluster that has some telling phrase, if it is one subject
-_COMMON = 0.1  # of all posts
+_EVERYWHERE = 0.1  # of all posts, past which a phrase names only a topic that has most of it
 _NAME_PHRASES, _TELLING_PHRASES, _NAME_SHARE = 3, 30, 0.1
 
 
@@ -37,27 +37,9 @@ class Topics(NamedTuple):
     warnings: list[str]
 
 
-@threadpool_limits.wrap(1)  # on matrices this small, BLAS's other threads only spin
 def find_topics(corpus: Corpus, phrases: PhraseIndex, negative: Bools) -> Topics:
     """One topic for each post, the same on every run."""
-    random = np.random.default_rng(0)
-    terms = _terms(corpus)
-    # Copies of one post would make its words look like a subject.
-    _, distinct = np.unique(terms @ random.random(terms.shape[1]), return_index=True)
-    sample = random.permutation(distinct)[:_SAMPLE]
-    counts = terms[sample].sum(0)
-    commonest = np.argsort(-counts, kind="stable")[:_VOCABULARY]
-    terms = terms[:, commonest[counts[commonest] >= _LEAST_POSTS]]
-
-    clusters = np.full(corpus.size, -1)
-    if terms.shape[1] > 1:
-        vectors = _unit(terms @ _word_vectors(terms[sample], random))
-        sample = sample[vectors[sample].any(1)]
-        if len(sample) >= 2 * _POSTS_PER_CLUSTER:
-            # Without what all posts share, or the whole file would seem to be one topic.
-            vectors = _unit(vectors - vectors[sample].mean(0) * vectors.any(1, keepdims=True))
-            weights = np.where(negative, 1, _CONTENT_WEIGHT).astype(np.float32)
-            clusters = _assign(vectors, _centres(vectors[sample], weights[sample], random), weights)
+    clusters = _cluster(_terms(corpus), negative)
     topics: dict[str, int] = {}
     numbers = np.full(corpus.size, -1)
     for cluster in np.unique(clusters[clusters >= 0]):
@@ -81,6 +63,29 @@ def _terms(corpus: Corpus) -> csr_array:
     numbers, distinct = factorise(stems(corpus.words))
     places = np.flatnonzero(corpus.where(is_term))
     return corpus.incidence(places, numbers[corpus.tokens[places]], len(distinct))
+
+
+@threadpool_limits.wrap(1)  # on matrices this small, BLAS's other threads only spin
+def _cluster(terms: csr_array, negative: Bools) -> Ints:
+    """Each post's cluster, or -1."""
+    random = np.random.default_rng(0)
+    # Copies of one post would make its words look like a subject.
+    _, distinct = np.unique(terms @ random.random(terms.shape[1]), return_index=True)
+    sample = random.permutation(distinct)[:_SAMPLE]
+    counts = terms[sample].sum(0)
+    commonest = np.argsort(-counts, kind="stable")[:_VOCABULARY]
+    terms = terms[:, commonest[counts[commonest] >= _LEAST_POSTS]]
+    if terms.shape[1] < 2:
+        return np.full(len(negative), -1)
+
+    vectors = _unit(terms @ _word_vectors(terms[sample], random))
+    sample = sample[vectors[sample].any(1)]
+    if len(sample) < 2 * _POSTS_PER_CLUSTER:
+        return np.full(len(negative), -1)
+    # Without what all posts share, or the whole file would seem to be one topic.
+    vectors = _unit(vectors - vectors[sample].mean(0) * vectors.any(1, keepdims=True))
+    weights = np.where(negative, 1, _CALM_WEIGHT).astype(np.float32)
+    return _assign(vectors, _centres(vectors[sample], weights[sample], random), weights)
 
 
 def _word_vectors(terms: csr_array, random: np.random.Generator) -> Floats:
@@ -140,7 +145,7 @@ def _telling_phrases(posts: Ints, phrases: PhraseIndex, total: int) -> dict[Phra
     scores = surprise(counts, len(posts), phrases.totals - counts, total - len(posts))
     # Favouring what is said only here over what is said everywhere, but here most.
     exclusive = counts / phrases.totals
-    is_everywhere = (phrases.totals > _COMMON * total) & (exclusive < 0.5)
+    is_everywhere = (phrases.totals > _EVERYWHERE * total) & (exclusive < 0.5)
     scores *= ((counts >= _LEAST_POSTS) & ~is_everywhere) * np.sqrt(exclusive)
     return {
         each: scores[each.number]

@@ -255,14 +255,14 @@ class Trends:
         posts = self.posts[["time", "negative"]].iloc[subset.places]
         periods = posts.groupby(posts.time.dt.to_period(unit.frequency)).indices
         shares = {
-            period: self._estimator.share(subset.places[own])
+            period: self._estimator.share(subset.places[own]).as_labelled
             for period, own in periods.items()
             if len(own) >= ENOUGH_POSTS
         }
         if len(periods) < 2 or not any(share.hits for share in shares.values()):
             return None
         # By the low end, so that 19 posts out of 20 don't outrank 900 out of 1,000.
-        period = max(shares, key=lambda each: Share.of(*shares[each][:2]).interval.low)
+        period = max(shares, key=lambda each: shares[each].interval.low)
         share = shares.pop(period)
         return Peak(unit, period, share, all(map(share.is_above, shares.values())))
 

@@ -4,6 +4,7 @@ import json
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Unpack
 
 from tse.analysis.checks import match_checks, read_checks
 from tse.analysis.groups import Groups, read_groups
@@ -22,7 +23,7 @@ from tse.tables.examples import Columns
 from tse.tables.formats import output_form
 from tse.tables.formats.streams import PIPE
 from tse.tables.frames import Posts
-from tse.tables.posts import PostReader
+from tse.tables.posts import PostReader, ReadOptions
 from tse.text.labels import clean_label
 
 SPIKE_STATUS = 3  # 1 is for bad input, and 2 for bad arguments
@@ -48,13 +49,11 @@ def run(
     text_column: str | None,
     label_column: str | None,
     span_column: str | None,
-    encoding: str | None,
-    sheet: str | None,
-    skip_bad_rows: bool,
     models: list[str],
     device: str,
     head: str | None,
     any_language: bool,
+    **reading: Unpack[ReadOptions],
 ) -> None:
     if time is None and (date_order or fail_on_spike):
         raise InputError(
@@ -77,19 +76,13 @@ def run(
     # All that can be wrong with the files comes first, so that it doesn't wait for the model.
     keywords = read_keywords(topics) if topics else None
     person = read_checks(checked) if checked else None
-    reader = PostReader.open(
-        source, text_column, encoding=encoding, sheet=sheet, skip_bad_rows=skip_bad_rows
-    )
+    reader = PostReader.open(source, text_column, **reading)
     batches = list(reader.batches()) if rows else None
     file = Posts.of(reader, batches).as_in_spreadsheet()
     if file.table.empty:
         raise InputError(f"{file.source} has a header but no rows.")
-    times = (
-        read_times(file.field(time, "--time"), date_order, file.source)
-        if time is not None
-        else None
-    )
-    groups = read_groups(file, by) if by is not None else None
+    times = None if time is None else read_times(file, time, date_order)
+    groups = None if by is None else read_groups(file, by)
     if about:
         groups = Groups(f"name and {groups.by}", groups.members) if groups else Groups("name", None)
 

@@ -42,7 +42,8 @@ def shares_by_period(trends: Trends, timeline: Timeline) -> HeatMap:
     def row(group: Subset) -> list[Cell | None]:
         cells: list[Cell | None] = [None] * len(timeline.periods)
         peaks = [peak.period for peak in trends.peaks(group)]
-        for at, (name, _, share) in trends.by_period(group).items():
+        for at, own in trends.by_period(group).items():
+            name, share = group.name, own.share.as_labelled
             period, mean = timeline.periods[at], share.interval.mean
             heat = mean**2 if share.size >= FEW_POSTS else None
             title = f"{name}, {timeline.names[at]}: {_said(share)}"
@@ -130,7 +131,7 @@ class TimeCharts:
     def group(self, group: Subset) -> Chart:
         """On one scale for every group, so that they can be compared by eye."""
         scale = self._trends.scale
-        shares = {at: each.share for at, each in self._trends.by_period(group).items()}
+        shares = {at: each.share.as_labelled for at, each in self._trends.by_period(group).items()}
         line = self._line(group.name, shares, {"group": group.name}, scale.followed[0])
         return Chart(self.axis, Axis.linear(f"Share {scale.name}", [0, 1], percent=True), [line])
 

@@ -44,8 +44,11 @@ def headline(trends: Trends) -> list[Finding]:
         question, answer = "Overall", f"{overall.interval.mean:.0%} {feeling}"
     whose = "" if top is trends.everyone else f" for {top.name}"
     filters = {"group": top.name, "label": feeling}
-    findings = [Finding(question, answer, detail, filters)]
-    findings += [_peak(peak, feeling, whose, filters) for peak in trends.peaks(top)]
+    findings = [
+        Finding(question + (", corrected" if trends.checks else ""), answer, detail, filters)
+    ]
+    when = whose + (", as labelled" if trends.checks else "")
+    findings += [_peak(peak, feeling, when, filters) for peak in trends.peaks(top)]
     if top.share.hits >= ENOUGH_POSTS // 2:
         findings += _why(trends, top, whose, filters)
     return findings
