@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
-Item = TypeVar("Item")
+Items = TypeVar("Items", list[Any], str)
 
 
 def softmax(logits: Floats) -> Floats:
@@ -64,14 +64,35 @@ class Ragged:
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
         return cls.split(np.fromiter(chain.from_iterable(rows), np.int64), lengths_of(rows))
 
+    @classmethod
+    def of_strings(cls, strings: Sequence[str]) -> Self:
+        """A row of code points for each string."""
+        return cls.split(code_points("".join(strings)), lengths_of(strings))
+
+    def strings(self) -> list[str]:
+        text = self.values.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        return list(self.rows_of(text))
+
     def with_values(self, values: Ints) -> Self:
         """Other values in the same rows."""
         return type(self)(values, self.offsets, self.lengths)
 
-    def rows_of(self, items: list[Item]) -> Iterator[list[Item]]:
-        """A list with an item for each value, cut into these rows."""
+    def rows_of(self, items: Items) -> Iterator[Items]:
+        """A list or string with an item for each value, cut into these rows."""
         rows = map(slice, self.offsets.tolist(), (self.offsets + self.lengths).tolist())
         return map(items.__getitem__, rows)
+
+    def take(self, rows: Ints, longest: int | None = None) -> Self:
+        """These rows, each cut to at most `longest` values."""
+        lengths = self.lengths[rows] if longest is None else np.minimum(self.lengths[rows], longest)
+        return self.split(self.values[ranges(self.offsets[rows], lengths)], lengths)
+
+    def replaced(self, rows: Ints, new: "Ragged") -> Self:
+        """With the rows of `new` in place of these."""
+        offsets, lengths = self.offsets.copy(), self.lengths.copy()
+        offsets[rows], lengths[rows] = new.offsets + len(self.values), new.lengths
+        values = np.concatenate([self.values, new.values])
+        return self.split(values[ranges(offsets, lengths)], lengths)
 
     def sums(self) -> Ints:
         running = np.concatenate([[0], self.values.cumsum()])

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tse.arrays import Ragged
 from tse.text.lexicon import UNKNOWN, Lexicon
 
 WORDS = st.lists(st.text("abé", min_size=1, max_size=4), max_size=12, unique=True)
@@ -19,16 +20,17 @@ def test_a_split_is_the_cheapest_of_all(words, strings):
         options = [
             cost + cheapest(text[len(w) :]) for w, cost in costs.items() if text.startswith(w)
         ]
-        return min([*options, (text[0] != " ") * 18 + cheapest(text[1:])]) if text else 0
+        return min([*options, 18 + cheapest(text[1:])]) if text else 0
 
-    splits = Lexicon(words).split(strings)
+    splits = Lexicon(words).split(Ragged.of_strings(strings))
     for text, numbers in zip(strings, splits.rows_of(splits.values.tolist()), strict=True):
         parts = ["?" if number == UNKNOWN else words[number - 1] for number in numbers]
         spelled = zip("".join(parts), text.replace(" ", ""), strict=True)
         assert all(found in (character, "?") for found, character in spelled)
-        assert sum(costs.get(part, 18) for part in parts) == pytest.approx(cheapest(text), rel=1e-4)
+        least = sum(costs.get(each) or cheapest(each) for each in text.split())
+        assert sum(costs.get(part, 18) for part in parts) == pytest.approx(least, rel=1e-4)
 
 
 def test_every_word_of_a_large_lexicon_is_found():
     words = [f"w{number:x}" for number in range(40_000)]
-    assert Lexicon(words).split(words).values.tolist() == list(range(1, 40_001))
+    assert Lexicon(words).split(Ragged.of_strings(words)).values.tolist() == list(range(1, 40_001))

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from tests.helpers import cut
 from tse.errors import InputError
 from tse.text.markup import has_markup
-from tse.text.normalise import SHAPES, normalise, shapes, spelled_out, spellings
+from tse.text.normalise import SHAPES, normalise, shapes, spellings
 from tse.text.posts import Posts
+from tse.text.spelling import spelled_out
 from tse.text.words import MAX_CHARACTERS, check_length, split_words
 
 
@@ -67,7 +68,7 @@ def test_readings(word, reading):
     assert normalise(word) == reading
 
 
-@given(st.lists(st.from_regex(r"#?[aAbB1_]{1,45}", fullmatch=True)))
+@given(st.lists(st.from_regex(r"#?[aAbB1_é]{1,45}", fullmatch=True)))
 def test_words_are_spelled_out_together_as_they_are_normalised_alone(words):
     assert spelled_out(words) == list(map(normalise, words))
 

@@ -13,8 +13,9 @@ from tse.arrays import Ints, Ragged, lengths_of
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
-from tse.text.normalise import normalise, shapes, spelled_out
+from tse.text.normalise import normalise, shapes
 from tse.text.posts import Posts
+from tse.text.spelling import spelled_out
 
 _FILE = "tokenizer.json"
 _SHORTEST_MEAN_WORD = 2.5  # a hashtag that splits finer than this is more likely a name
@@ -96,7 +97,7 @@ class SubwordFeaturiser(Featuriser):
             return list(map(normalise, words))
         forms = spelled_out(words)
         hashtags = [place for place, word in enumerate(words) if word[0] == "#" and word[1:]]
-        splits = self.lexicon.split([forms[place] for place in hashtags])
+        splits = self.lexicon.split(Ragged.of_strings([forms[place] for place in hashtags]))
         for place, numbers in zip(hashtags, splits.rows_of(splits.values.tolist()), strict=True):
             parts = [self.lexicon.words[number - 1] for number in numbers]
             if UNKNOWN in numbers or len(forms[place]) < _SHORTEST_MEAN_WORD * len(parts):

@@ -11,8 +11,9 @@ from tse.arrays import Ints, Ragged, lengths_of, ranges
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
-from tse.text.normalise import SHAPES, shapes, spelled_out, spellings
+from tse.text.normalise import SHAPES, shapes, spellings
 from tse.text.posts import Posts
+from tse.text.spelling import spelled_out_characters
 
 # A token's traits: its word's shape, its role in that word, and whether it opens or closes a post.
 _WHOLE_WORD, _IN_WORD, _IN_HASHTAG = 0, 1, 3  # one more if it continues what the last one began
@@ -46,7 +47,9 @@ class TokenFeaturiser(Featuriser):
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._read_as = np.arange(len(lexicon.words) + 1)
-        names, stand_ins = lexicon.find(list(STAND_INS)), lexicon.find(list(STAND_INS.values()))
+        names, stand_ins = (
+            lexicon.find(Ragged.of_strings(list(each))) for each in (STAND_INS, STAND_INS.values())
+        )
         self._read_as[names[names != UNKNOWN]] = stand_ins[names != UNKNOWN]
 
     def __call__(self, posts: Posts) -> TokenInputs:
@@ -64,33 +67,30 @@ class TokenFeaturiser(Featuriser):
 
     def _tokenise(self, words: Sequence[str]) -> tuple[Ragged, Ints]:
         """Each word's tokens, and each of those tokens' role."""
-        numbers = self.lexicon.find(list(map(str.lower, words)))
-        others = np.flatnonzero(numbers == UNKNOWN)
-        written = [words[place] for place in others.tolist()]
-        forms = self._forms(written)
-        numbers[others] = self.lexicon.find(forms)
-        unlisted = np.flatnonzero(numbers[others] == UNKNOWN)
-        parts = self.lexicon.split([forms[place] for place in unlisted.tolist()])
+        written = Ragged.of_strings(words)
+        forms = spelled_out_characters(words, written)
+        numbers = self.lexicon.find(forms)
+        is_hashtag = (written.values[written.offsets] == ord("#")) & (written.lengths > 1)
+        shortened = (numbers == UNKNOWN) & (forms.lengths < written.lengths) & ~is_hashtag
+        stretched = [place for place in np.flatnonzero(shortened) if words[place].isalpha()]
+        if stretched:
+            numbers[stretched] = self._commonest([spellings(words[place]) for place in stretched])
 
-        counts, roles = np.ones_like(numbers), np.full_like(numbers, _WHOLE_WORD)
-        split = others[unlisted]
-        counts[split], roles[split] = parts.lengths.clip(max=_MOST_TOKENS_IN_WORD), _IN_WORD
-        roles[others[np.array([word[0] == "#" for word in written], bool)]] = _IN_HASHTAG
-        tokens = Ragged.split(numbers.repeat(counts), counts)
-        kept = parts.values[ranges(parts.offsets, counts[split])]
-        tokens.values[ranges(tokens.offsets[split], counts[split])] = kept
-        roles = roles.repeat(counts) + 1
+        unlisted = np.flatnonzero(numbers == UNKNOWN)
+        parts = self.lexicon.split(forms.take(unlisted))
+        parts = parts.take(np.arange(len(unlisted)), _MOST_TOKENS_IN_WORD)
+        tokens = Ragged.split(numbers, np.ones_like(numbers)).replaced(unlisted, parts)
+        roles = np.select([is_hashtag, numbers == UNKNOWN], [_IN_HASHTAG, _IN_WORD], _WHOLE_WORD)
+        roles = roles.repeat(tokens.lengths) + 1
         roles[tokens.offsets] -= 1
         return tokens.with_values(self._read_as[tokens.values]), roles
 
-    def _forms(self, words: Sequence[str]) -> list[str]:
-        """The words spelled out, and those that were stretched in their commonest spelling."""
-        forms, known = spelled_out(words), self.lexicon.numbers
-        for place in np.flatnonzero(lengths_of(forms) < lengths_of(words)).tolist():
-            if words[place].isalpha() and forms[place] not in known:
-                options = filter(known.get, spellings(words[place]))
-                forms[place] = min(options, key=known.__getitem__, default=forms[place])
-        return forms
+    def _commonest(self, choices: list[list[str]]) -> Ints:
+        """The number of the commonest word in each list, or `UNKNOWN`."""
+        numbers = self.lexicon.find(Ragged.of_strings([word for each in choices for word in each]))
+        beyond, sizes = len(self._read_as), lengths_of(choices)
+        ranks = np.where(numbers == UNKNOWN, beyond, numbers)
+        return np.minimum.reduceat(ranks, sizes.cumsum() - sizes) % beyond  # type: ignore[no-any-return]
 
     def save(self, folder: Path) -> None:
         self.lexicon.save(folder)

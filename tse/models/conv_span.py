@@ -12,9 +12,10 @@ from tse.inputs.vectors import WordVectors
 from tse.models.base import Network, Scores
 from tse.models.layers.sequence import SequenceDropout, mask_of, select
 from tse.models.layers.spans import IMPOSSIBLE, SpanPrior, WordScores, start_end_table
+from tse.text.identities import STAND_INS
 from tse.text.lexicon import Lexicon
-from tse.text.normalise import repeated_words
 from tse.text.posts import Posts
+from tse.text.spelling import repeated_words
 
 _MOST_WORDS = 80_000
 _CORRECTION_RATE = 0.4  # or rare words are memorised before the layers above have learned
@@ -88,7 +89,15 @@ class ConvSpan(Network):
         """Its lexicon is the words that have `vectors`, or else those that the posts repeat."""
         if vectors is None:
             return cls.build(
-                TokenFeaturiser(Lexicon(repeated_words(posts))), vector_size=0, **options
+                TokenFeaturiser(
+                    Lexicon(
+                        list(
+                            dict.fromkeys([*repeated_words(posts), *STAND_INS.values(), *STAND_INS])
+                        )
+                    )
+                ),
+                vector_size=0,
+                **options,
             )
         words = vectors.words[:_MOST_WORDS]
         network = cls.build(

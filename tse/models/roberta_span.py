@@ -13,8 +13,9 @@ from tse.models.base import Network, Scores
 from tse.models.layers.sequence import BiLSTM, SequenceDropout, mask_of, select
 from tse.models.layers.spans import SpanPrior, WordScores, start_end_table
 from tse.text.lexicon import Lexicon
-from tse.text.normalise import SHAPES, repeated_words
+from tse.text.normalise import SHAPES
 from tse.text.posts import Posts
+from tse.text.spelling import repeated_words
 
 _LAYERS_READ = 3
 _SHAPE_SIZE = 16

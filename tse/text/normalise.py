@@ -3,7 +3,6 @@
 import html
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -12,14 +11,12 @@ import numpy as np
 import regex
 
 from tse.arrays import Ints, Ragged, code_points, lengths_of
-from tse.text.emoji import APOSTROPHES, description, meaning
-from tse.text.identities import STAND_INS
+from tse.text.emoji import APOSTROPHES, meaning
 from tse.text.posts import Posts
 
-_LONGEST_FORM = 40
+LONGEST_FORM = 40
 _ADDRESS = regex.compile(r"(?i)https?://|www\.|@\w")
 _HASHTAG_BREAK = regex.compile(r"^#|_|(?<=\p{Ll})(?=\p{Lu})")
-_ASCII_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _STRETCH = re.compile(r"([^\d*])\1{2,}")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
@@ -42,44 +39,10 @@ def _plain(word: str) -> str:
     return _INVISIBLE.sub("", word).lower().strip() or "_"
 
 
-def _unstretched(text: str) -> str:
-    return _STRETCH.sub(lambda run: run[1] * 2, text)
-
-
 @lru_cache(maxsize=1 << 17)
 def normalise(word: str) -> str:
     """Lower case, plain apostrophes, emoji and hashtags as words, stretched letters cut to two."""
-    return _unstretched(_plain(word))[:_LONGEST_FORM]
-
-
-def spelled_out(words: Sequence[str]) -> list[str]:
-    """As `normalise` gives them, but with emoji described and groups' names replaced."""
-    plain = [word for word in words if word.isascii() and word.removeprefix("#").isalnum()]
-    # These are most words, and need only three steps, which can be taken for all at once.
-    unmarked = (
-        word if word[0] != "#" else word[1:] if word.islower() else _ASCII_HUMP.sub(" ", word[1:])
-        for word in plain
-    )
-    known = dict(zip(plain, _unstretched("\n".join(unmarked).lower()).splitlines(), strict=True))
-    forms = [known[word][:_LONGEST_FORM] if word in known else _described(word) for word in words]
-    return list(map(STAND_INS.get, forms, forms))
-
-
-@lru_cache(maxsize=1 << 14)
-def _described(word: str) -> str:
-    described = description(html.unescape(word))
-    return f"({described})" if described else normalise(word)
-
-
-def repeated_words(posts: Posts) -> list[str]:
-    """The spelled-out words that occur twice, commonest first. Hashtags aren't words."""
-    occurrences = np.bincount(posts.words.values, minlength=len(posts.vocabulary)).tolist()
-    counts: Counter[str] = Counter()
-    forms = spelled_out(posts.vocabulary)
-    for word, form, count in zip(posts.vocabulary, forms, occurrences, strict=True):
-        if word[0] != "#" or len(word) == 1:
-            counts[form] += count
-    return [word for word, count in counts.most_common() if count > 1]
+    return _STRETCH.sub(lambda run: run[1] * 2, _plain(word))[:LONGEST_FORM]
 
 
 def spellings(word: str) -> list[str]:

@@ -23,7 +23,10 @@ _LETTERS += rf"(?:&(?:#0?39|#x27|#8217|apos|rsquo);[{_LETTER}]*)*"
 _MARK = r"(?=[^\s\x1c-\x1f])(?:\p{Extended_Pictographic}\p{Grapheme_Extend}*\p{EMod}?"
 _MARK += r"(?:\u200d\p{Extended_Pictographic}\p{EMod}?\p{Grapheme_Extend}*)*|\p{RI}{2}|.)"
 _SYMBOL = rf"(?<![0-9]){SHORTCODE}|(?:{EMOTICON})(?!\w)|{_ENTITY}"
-WORD = regex.compile(rf"(?=\S)(?:(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_SYMBOL}|{_MARK}))")
+_COMMON = r"(?![wW]{3}\.)[A-Za-z]++(?=[ ,.!?…])|[,.!?…]"  # which the rest would find more slowly
+WORD = regex.compile(
+    rf"(?=\S)(?|({_COMMON})|(?:{_ADDRESS})(*SKIP)(*FAIL)|({_LETTERS}|{_SYMBOL}|{_MARK}))"
+)
 _ANY_ADDRESS = regex.compile(f"({_ADDRESS})")
 
 
