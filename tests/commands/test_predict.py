@@ -268,6 +268,12 @@ def test_posts_without_a_label_and_bad_rows_are_counted(predict, write, caplog):
     ]
 
 
+def test_a_given_sentiment_may_be_a_list_of_one(predict, write):
+    source = write("in.jsonl", '{"text": "I love it", "mood": ["Negative"]}')
+    output = predict("-i", source, "--sentiment-column", "mood", "--output-format", "jsonl")
+    assert json.loads(output)["label"] == "negative"
+
+
 def test_probabilities(predict):
     (row,) = rows_of(predict("I hate it", "--probabilities", "--output-format", "jsonl"))
     assert row["p_negative"] == row["confidence"]

@@ -131,6 +131,7 @@ def test_skipped_titles_are_counted(texts, caplog):
 def test_several_files_make_one_table(save, tmp_path, caplog):
     save("in/page10.jsonl.xz", lzma.compress(b'{"body": "c", "n": 1}'))
     save("in/page2.csv", "id,text\n1,a\n2,b\n")
+    save("in/page11.json", {"meta": {"result_count": 0}})
     save("in/photo.png", b"")
     for source in (tmp_path / "in", tmp_path / "in" / "page*"):
         posts = read_posts(source)
@@ -140,6 +141,7 @@ def test_several_files_make_one_table(save, tmp_path, caplog):
             "2.csv",
             "10.jsonl.xz",
         ]
+    assert "page11.json is empty" in caplog.text
     assert "left out photo.png" in caplog.text
     with pytest.raises(InputError, match="No file matches"):
         read_posts(tmp_path / "*.tsv")

@@ -177,6 +177,10 @@ def test_the_fuller_form_is_read_whatever_its_name(texts, cut, whole):
     assert texts("a.csv", f"text,full_text\n{cut},{whole}\n{whole},{cut}\n") == [whole, whole]
 
 
+def test_other_usual_names_may_repeat(texts):
+    assert texts("a.csv", "text,comment,comment\na,b,c\n") == ["a"]
+
+
 def test_rs_missing_value_is_no_original(texts):
     assert texts("a.csv", "text,retweet_text\nk,NA\nRT…,whole\n") == ["k", "whole"]
 

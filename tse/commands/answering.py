@@ -4,7 +4,8 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +17,10 @@ from tse.errors import InputError
 from tse.files import expanded
 from tse.inference.answers import Answers
 from tse.inference.predictor import Predictor, Question
+from tse.tables.annotations import annotations_in
 from tse.tables.formats.streams import PIPE
 from tse.tables.formats.table import BadRows, as_texts, counted
 from tse.tables.posts import PostBatch
-from tse.text.labels import clean_label
 
 Stream = Callable[[Iterable[Question]], Iterator[Answers]]
 
@@ -49,8 +50,14 @@ def with_sentiments(
     batches: Iterable[PostBatch], column: str, labels: list[str], bad_rows: BadRows
 ) -> Iterator[Asked]:
     """Each batch, with the number in `labels` of each row's sentiment."""
-    numbers = {label: number for number, label in enumerate(labels)}
-    number_of = cache(lambda name: numbers.get(clean_label(name), -1))
+
+    @lru_cache(maxsize=1 << 12)
+    def number_of(cell: str) -> int:
+        with suppress(ValueError):
+            (label,) = {each.label for each in annotations_in(cell, "")}
+            return labels.index(label)
+        return -1
+
     for posts in batches:
         names = as_texts(posts.values(column, "--sentiment-column"))
         given = np.fromiter(map(number_of, names), np.int64, len(names))

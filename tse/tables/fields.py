@@ -65,9 +65,14 @@ class Fields:
             self._objects[path] = found if any(found) else None
         return self._objects[path]
 
-    def may_nest(self, path: str) -> bool:
-        """Whether the column `path` holds objects or lists, or is empty here and so may later."""
-        return self.objects(path) is not None or all(c in (None, "") for c in self.get(path) or ())
+    def may_lead_into_a_column(self, path: str) -> bool:
+        """Whether `path` goes into a column that holds objects, or is empty here and may later."""
+        column = path
+        while column and self.place(column) is None:
+            column = column.rpartition(".")[0]
+        if column in ("", path):
+            return False
+        return bool(self.objects(column)) or all(c in (None, "") for c in self.get(column) or ())
 
     def has_objects(self, path: str) -> bool:
         """Whether every value at `path` is an object or a list, perhaps one saved as text."""

@@ -12,7 +12,17 @@ from tse.errors import InputError
 from tse.tables.columns import TEXT_COLUMNS, dotted, missing_column
 from tse.tables.fields import Fields, nested
 from tse.tables.formats import open_table
-from tse.tables.formats.table import BadRows, Batch, Cells, Column, Table, all_names, as_texts, note
+from tse.tables.formats.table import (
+    BadRows,
+    Batch,
+    Cells,
+    Column,
+    EmptyFile,
+    Table,
+    all_names,
+    as_texts,
+    note,
+)
 from tse.tables.own import free_name, own_columns
 from tse.tables.shapes import TEXT_NAMES
 from tse.tables.sources import input_files
@@ -69,10 +79,7 @@ class PostFile:
 
         sample = next(self._samples())
         self.text = self._chosen(chosen, option, sample) if chosen else self._found(option)
-        # The column that is the text, unless the text is nested, joined or picked row by row.
-        used = {self._root(path, sample) for path in self.text.paths} - {None}
-        whole = {sample.spelling(p) for p in self.text.forms if sample.place(p) is not None}
-        self.column = whole.pop() if len(whole) == 1 and used == whole else None
+        self.column = self.text.only_column(sample)
         # A column of nothing but objects saved as text is no more readable than the objects.
         self._is_nested = bool(table.rereadable and self.column and sample.has_objects(self.column))
         self.description = self.text.describe(sample, table.page)
@@ -119,16 +126,6 @@ class PostFile:
                 return text
         raise missing_column(next(self._samples()).leaves(), TEXT_COLUMNS, option, self.table.name)
 
-    @staticmethod
-    def _root(path: str, fields: Fields) -> str | None:
-        """The column that `path` is, or its first step with a dot if it may lead into one."""
-        if fields.place(path) is not None:
-            return fields.spelling(path)
-        parent = path.rpartition(".")[0]
-        while parent and fields.place(parent) is None:
-            parent = parent.rpartition(".")[0]
-        return f"{parent}." if parent and fields.may_nest(parent) else None
-
 
 class PostReader:
     """`columns` are the files' own, then `file` if there are several, then the text if need be.
@@ -171,19 +168,27 @@ class PostReader:
         sources = [sources] if isinstance(sources, str | os.PathLike) else sources
         bad_rows = BadRows(options.get("skip_bad_rows"))
         parts = [part for name in _listed(text_column) for part in (name, *_parts(name))]
-        tables = (
-            open_table(
-                path,
-                expect=[*parts, *(dotted(part).partition(".")[0] for part in parts), *TEXT_NAMES],
-                encoding=options.get("encoding"),
-                form=options.get("form"),
-                sheet=options.get("sheet"),
-                split=options.get("split", "train"),
-                bad_rows=bad_rows,
-                live=live,
-            )
-            for path in input_files(sources, any_suffix=bool(options.get("form")))
-        )
+        expect = [*parts, *(dotted(part).partition(".")[0] for part in parts), *TEXT_NAMES]
+        files = input_files(sources, any_suffix=bool(options.get("form")))
+        tables: list[Table] = []
+        for path in files:
+            try:
+                table = open_table(
+                    path,
+                    expect=expect,
+                    encoding=options.get("encoding"),
+                    form=options.get("form"),
+                    sheet=options.get("sheet"),
+                    split=options.get("split", "train"),
+                    bad_rows=bad_rows,
+                    live=live,
+                )
+            except EmptyFile as error:  # as the last of a search's pages may be
+                if path == files[-1] and not tables:
+                    raise
+                note(str(error))
+            else:
+                tables.append(table)
         return cls(tables, text_column, option, bad_rows)
 
     def batches(self) -> Iterator[PostBatch]:

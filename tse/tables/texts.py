@@ -10,6 +10,7 @@ from tse.tables.formats.table import Cells, as_text
 from tse.tables.shapes import ASIDES, SHAPES, Shape
 
 _DEEPEST = 4
+_NOTHING, _ANY_VALUE, _WORDS = range(3)
 # What one form of a post may have and another lack: a reply's mentions, and a cut's mark and link.
 _MENTIONS = re.compile(r"(?:@\w+\s+)*+")
 _ENDING = re.compile(r"(?:…|\.\.\.)?\s*(?:https?://t\.co/\S*)?\Z")
@@ -39,6 +40,13 @@ class TextField:
             texts = list(map(_joined, zip(*parts, texts, strict=True)))
         return texts
 
+    def only_column(self, fields: Fields) -> str | None:
+        """The column that is the text, unless the text may be nested, joined or in another."""
+        columns = {fields.spelling(path) for path in self.paths if fields.place(path) is not None}
+        if len(columns) != 1 or any(fields.place(path) is not None for path in self.before):
+            return None
+        return None if any(map(fields.may_lead_into_a_column, self.paths)) else columns.pop()
+
     def describe(self, fields: Fields, page: str) -> str:
         """The paths that these rows use, as in "'title' and 'selftext'"."""
 
@@ -56,14 +64,10 @@ class TextField:
 def recognised(fields: Fields) -> tuple[str, TextField] | None:
     """The first known shape that these rows have, and the path of its wrapper, such as "tweet."."""
     for wrapper in _wrappers(fields):
-        found = [
-            (_evidence(fields, wrapper, shape), shape)
-            for shape in SHAPES.values()
-            if any(fields.get(wrapper + path) is not None for path in shape.texts)
-        ]
-        evidence, shape = max(found, key=lambda each: each[0], default=(0, None))
-        if shape and evidence:
-            return wrapper, _text_field(fields, wrapper, shape)
+        for needed in (_WORDS, _ANY_VALUE):
+            for shape in SHAPES.values():
+                if _evidence(fields, wrapper, shape) >= needed:
+                    return wrapper, _text_field(fields, wrapper, shape)
     for shape in SHAPES.values():  # a column that is empty so far
         if any(fields.place(path) is not None for path in shape.texts):
             return "", _text_field(fields, "", shape)
@@ -80,12 +84,12 @@ def _wrappers(fields: Fields) -> Iterator[str]:
 
 
 def _evidence(fields: Fields, wrapper: str, shape: Shape) -> int:
-    """2 if some row has words there, 1 if it has only an empty string or a number, else 0."""
+    """Whether some row has words where the shape says, or only an empty string or a number."""
     paths = [wrapper + path for path in shape.texts if not fields.has_objects(wrapper + path)]
     cells = [cell for path in paths for cell in fields.get(path) or ()]
     plain = [cell for cell in cells if cell is not None and not isinstance(cell, dict | list)]
     has_words = any(isinstance(cell, str | bytes) and cell.strip() for cell in plain)
-    return 2 if has_words else int(bool(plain))
+    return _WORDS if has_words else _ANY_VALUE if plain else _NOTHING
 
 
 def _text_field(fields: Fields, wrapper: str, shape: Shape) -> TextField:

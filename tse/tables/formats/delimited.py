@@ -12,7 +12,7 @@ from tse.tables.columns import folded
 from tse.tables.formats import formulas, grid
 from tse.tables.formats.grid import HEADER_LINES, MOST_COLUMNS, is_blank
 from tse.tables.formats.lines import HEAD_LINES, LONGEST_LINE, Text
-from tse.tables.formats.table import Batch, Cells, Table, as_texts
+from tse.tables.formats.table import Batch, Cells, EmptyFile, Table, as_texts
 from tse.tables.own import is_run_table, own_columns
 
 _NO_SEPARATOR = "\ud800"  # never in decoded text, so a file of one column keeps its commas
@@ -58,7 +58,8 @@ def is_table(text: Text, expect: Collection[str]) -> bool:
 def read(text: Text, expect: Collection[str]) -> Table:
     found = _find_header(text, expect)
     if found is None:
-        raise grid.no_header(text.name)
+        is_empty = text.is_whole and not any(map(_has_words, text.head))
+        raise EmptyFile(f"{text.name} is empty.") if is_empty else grid.no_header(text.name)
     dialect: dict[str, Any] = {"delimiter": found.separator}
     if found.separator == "\t" and not own_columns(found.rows[0]) and _is_unquoted(text, found):
         dialect["quoting"] = csv.QUOTE_NONE

@@ -65,4 +65,4 @@ def note_titles(source: object, count: int, header_line: int) -> None:
 
 
 def no_header(source: object) -> InputError:
-    return InputError(f"{source} is empty, or has no header in its first {HEADER_LINES} lines.")
+    return InputError(f"{source} has no header in its first {HEADER_LINES} lines.")

@@ -12,7 +12,7 @@ from tse.errors import InputError
 from tse.tables.formats.documents import ASSIGNMENT, DECODER, Document, Values
 from tse.tables.formats.lines import HEAD_LINES, Text
 from tse.tables.formats.pages import Pages, Record
-from tse.tables.formats.table import ROWS_AT_ONCE, Batch, Cells, Table, as_json
+from tse.tables.formats.table import ROWS_AT_ONCE, Batch, Cells, EmptyFile, Table, as_json
 
 MOST_KEYS = 2000
 
@@ -52,7 +52,7 @@ def read(text: Text, expect: Collection[str], *, named_lines: bool) -> Table:
             if count > HEAD_LINES or (has_paused := count > 0 and not lines):
                 break
     if not names:
-        raise InputError(f"{text.name} is empty, or has no JSON objects.")
+        raise EmptyFile(f"{text.name} is empty, or has no JSON objects.")
 
     def batches() -> Iterator[Batch]:
         first = 1

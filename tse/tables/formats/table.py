@@ -19,6 +19,10 @@ ROWS_AT_ONCE = 4096
 log = logging.getLogger("tse")
 
 
+class EmptyFile(InputError):
+    """An error if it is the only file, and among others only worth a note."""
+
+
 class Column(NamedTuple):
     name: str
     arrow_type: Any = None  # for Parquet, where None means text
@@ -173,7 +177,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 
 def as_json(cell: object) -> str:
     """Valid JSON, which has no NaN or infinity: they become null and a string."""
-    if type(cell) in (int, Numeral):
+    if type(cell) in (int, Numeral) or (type(cell) is float and math.isfinite(cell)):
         return str(cell)
     try:
         return _encode(cell)
