@@ -11,7 +11,7 @@ from tse.training.trainer import make_trainer
 
 
 def train(task: Task, overrides: Sequence[str] = ()) -> Timing:
-    quieten("ERROR")
+    quieten("WARNING")  # which shows if CUDA graphs were given up
     learner = task.learner(overrides)
     module, data = learner.lightning_parts()
     options = {

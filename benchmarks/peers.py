@@ -67,18 +67,22 @@ def packed_lstm_with_crf(task: Task) -> Timing:
     return Timing(task.tweets, time.perf_counter() - started)
 
 
-def hugging_face_trainer(task: Task, sampling: str) -> Timing:
-    """Extractive question answering, with the sentiment as the question, as the winners did."""
+def hugging_face_trainer(task: Task, sampling: str, compiled: bool = False) -> Timing:
+    """Extractive question answering, with the sentiment as the question, as the winners did.
+
+    A compiled model is timed on its second pass, so that compiling costs it nothing.
+    """
     tokenizer = transformers.AutoTokenizer.from_pretrained(task.backbone)
     rows = []
     for row in task.corpus().train.itertuples():
         encoded = tokenizer(row.sentiment, " ".join(row.text.lower().split()))
         # Which tokens are the answer makes no difference to the time.
         rows.append({**encoded, "start_positions": 1, "end_positions": len(encoded.input_ids) - 2})
+    graphed = compiled and task.device == "cuda"  # which pays only with few shapes
     with tempfile.TemporaryDirectory() as folder:
         arguments = transformers.TrainingArguments(
             folder,
-            num_train_epochs=1,
+            num_train_epochs=2 if compiled else 1,
             per_device_train_batch_size=task.config().optimizer.batch_size,
             train_sampling_strategy=sampling,
             optim="adamw_torch_fused",
@@ -86,6 +90,8 @@ def hugging_face_trainer(task: Task, sampling: str) -> Timing:
             use_cpu=task.device == "cpu",
             bf16=task.dtype == torch.bfloat16,
             fp16=task.dtype == torch.float16,
+            torch_compile=compiled,
+            torch_compile_mode="reduce-overhead" if graphed else None,
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
@@ -93,11 +99,26 @@ def hugging_face_trainer(task: Task, sampling: str) -> Timing:
         trainer = transformers.Trainer(
             transformers.AutoModelForQuestionAnswering.from_pretrained(task.backbone),
             arguments,
-            transformers.DataCollatorWithPadding(tokenizer),
+            transformers.DataCollatorWithPadding(
+                tokenizer, pad_to_multiple_of=16 if graphed else None
+            ),
             rows,
         )
         trainer.remove_callback(transformers.PrinterCallback)
-        started = time.perf_counter()
+        trainer.add_callback(clock := _EpochClock(task))
         trainer.train()
-        task.wait()
-        return Timing(task.tweets, time.perf_counter() - started)
+        return Timing(task.tweets, clock.seconds)
+
+
+class _EpochClock(transformers.TrainerCallback):
+    """How long the last epoch took."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.started, self.seconds = task, 0.0, 0.0
+
+    def on_epoch_begin(self, *_: object, **__: object) -> None:
+        self.started = time.perf_counter()
+
+    def on_epoch_end(self, *_: object, **__: object) -> None:
+        self.task.wait()
+        self.seconds = time.perf_counter() - self.started

@@ -37,6 +37,9 @@ SUITES: dict[str, tuple[int, dict[str, Contender], dict[str, Contender]]] = {
             "Trainer, grouped by length": partial(
                 peers.hugging_face_trainer, sampling="group_by_length"
             ),
+            "Trainer, grouped and compiled": partial(
+                peers.hugging_face_trainer, sampling="group_by_length", compiled=True
+            ),
         },
     ),
 }
@@ -71,8 +74,8 @@ def run(
 ) -> dict[str, Any]:
     usual_tweets, own, others = SUITES[model]
     if device == "cuda":
-        graphed = partial(ours.train, overrides=["trainer.cuda_graphs=true"])
-        own = own | {"tse, default with CUDA graphs": graphed}
+        ordinary = partial(ours.train, overrides=["trainer.cuda_graphs=false"])
+        own = own | {"tse, without CUDA graphs": ordinary}
     task = Task(model, data, tweets or usual_tweets, device, backbone)
     peak = matmul_rate(task)
     print(

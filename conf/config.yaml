@@ -20,6 +20,8 @@ hydra:
   sweep:
     dir: outputs/${now:%Y-%m-%d_%H-%M-%S-%f}_sweep
     subdir: ${hydra.job.num}
+  callbacks:
+    new_folders: {_target_: tse.training.new_folders.NewFolders}
   job:
     name: train
     chdir: false

@@ -14,8 +14,10 @@ with short_errors(), naming_extras():  # the light package has none of these
     from hydra.types import RunMode
     from omegaconf import DictConfig
 
-    from tse.training.compose import CONF, adjusted, hydra_errors, plain
+    from tse.training import requeue
+    from tse.training.compose import CONF, adjusted, hydra_errors, inserted, plain
     from tse.training.launch import resume_run, start_run
+    from tse.training.new_folders import NewFolders
 
 __all__ = ["CONF", "main"]
 
@@ -26,7 +28,7 @@ def train(composed: DictConfig) -> float | None:
     context = HydraConfig.get()
     folder = Path(context.runtime.output_dir)
     folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    sweep = Path(context.sweep.dir).name if context.mode == RunMode.MULTIRUN else None
+    sweep = Path(context.sweep.dir) if context.mode == RunMode.MULTIRUN else None
     overrides = list(context.overrides.task)
     try:
         if composed.resume:
@@ -52,7 +54,8 @@ def train(composed: DictConfig) -> float | None:
 def _check_sweep_folder(arguments: list[str]) -> None:
     """Hydra would replace an earlier sweep's record before any job could object."""
     for key, _, folder in (argument.partition("=") for argument in arguments):
-        if key == "hydra.sweep.dir" and any(Path(folder).glob("*/config.yaml")):
+        is_taken = key == "hydra.sweep.dir" and any(Path(folder).glob("*/config.yaml"))
+        if is_taken and not requeue.began_sweep(Path(folder)):
             raise InputError(f"{folder} already holds a sweep. Choose another hydra.sweep.dir.")
 
 
@@ -61,7 +64,11 @@ def main() -> None:
     with short_errors(), hydra_errors():
         sys.argv[1:] = adjusted(sys.argv[1:])
         _check_sweep_folder(sys.argv[1:])
-        train()
+        sys.argv[1:] = inserted(requeue.earlier_folder(), sys.argv[1:])
+        try:
+            train()
+        finally:
+            NewFolders.remove_unused()
 
 
 if __name__ == "__main__":

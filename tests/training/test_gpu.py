@@ -1,6 +1,5 @@
 import json
 import signal
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +9,8 @@ import tse
 from tests.helpers import SMALL, metrics_of, sample
 from tse import cli
 from tse.training.checkpoints import LastCheckpoint, Stopped
-from tse.training.devices.graphs import GraphedLoss
+from tse.training.data.datamodule import TrainingBatch
+from tse.training.devices.graphs import training_loss
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -28,10 +28,11 @@ def model(request, backbone):
     return [f"model={request.param}", *sizes]
 
 
-@pytest.mark.parametrize("way", ["precision=auto", "precision=16-mixed", "cuda_graphs=true"])
-def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, way):
+@pytest.mark.parametrize("graphs", GRAPHS)
+@pytest.mark.parametrize("precision", ["auto", "16-mixed"])
+def test_mixed_precision_learns_and_answers_as_the_cpu_does(train, model, precision, graphs):
     recipe = ["trainer.max_epochs=8", "optimizer.lr=0.005", "loss.adversarial=0.1"]
-    folder = train(*model, *recipe, GPU, f"trainer.{way}")
+    folder = train(*model, *recipe, GPU, graphs, f"trainer.precision={precision}")
     results = metrics_of(folder)
     assert results["device"] == torch.cuda.get_device_name()
     assert results["precision"].endswith("16-mixed")
@@ -55,12 +56,20 @@ def test_cuda_graphs_take_the_same_steps(train, model, adversarial, monkeypatch)
     )
     recipe = [*model, GPU, f"loss.adversarial={adversarial}", "trainer.precision=32-true"]
     recipe += ["trainer.max_epochs=3", "trainer.accumulate_grad_batches=2"]
-    with patch.object(
-        GraphedLoss, "_record", autospec=True, side_effect=GraphedLoss._record
-    ) as spy:
-        plain, graphed = (final_loss(train(*recipe, each)) for each in GRAPHS)
-    assert spy.called
+    plain, graphed = (final_loss(train(*recipe, each)) for each in GRAPHS)
     assert graphed == pytest.approx(plain, rel=1e-3)
+
+
+def test_graphs_are_the_default_and_work_under_ddp(train, model, monkeypatch):
+    replay, replays = torch.cuda.CUDAGraph.replay, []
+    monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda self: replays.append(replay(self)))
+    alone = train(*model, GPU)
+    assert len(replays) > metrics_of(alone)["steps"]
+
+    monkeypatch.setenv("LOCAL_RANK", "0")
+    shared = train(*model, GPU, "trainer.strategy=ddp", "trainer.cuda_graphs=true")
+    torch.distributed.destroy_process_group()
+    assert final_loss(shared) == pytest.approx(final_loss(alone), rel=0.01)
 
 
 @pytest.mark.parametrize("graphs", GRAPHS)
@@ -93,3 +102,24 @@ def test_a_student_is_taught_on_a_gpu_and_exported(train, roberta_run, crf_run, 
         tse.load(student, device="cuda").answer(texts).probabilities,
         atol=2e-3,
     )
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [lambda values: values.sum().item(), lambda values: torch.cuda.current_stream().query()],
+    ids=["seen by torch", "seen only by CUDA"],
+)
+def test_training_goes_on_after_a_failed_recording(wait):
+    def loss(batch):
+        wait(values := torch.dropout(batch.inputs["values"], 0.5, True))
+        return (values * weight).sum()
+
+    weight = torch.ones((), device="cuda", requires_grad=True)
+    ones = torch.ones(5, 4, 16, device="cuda")
+    batch = TrainingBatch({"values": ones[0]}, *ones[1:])
+    graphed, gradients = training_loss(loss, [weight], cuda_graphs="auto"), []
+    for function in (graphed, graphed, loss):
+        torch.cuda.manual_seed(0)
+        gradients.append(torch.autograd.grad(function(batch), weight)[0].item())
+    assert graphed.gave_up
+    assert len(set(gradients)) == 1

@@ -2,9 +2,7 @@ import pytest
 import torch
 
 from tse.errors import InputError
-from tse.training.devices.graphs import uses_graphs
 from tse.training.devices.hardware import Hardware
-from tse.training.trainer import make_trainer
 
 
 @pytest.fixture
@@ -56,19 +54,3 @@ def test_the_cpu_stands_in_for_an_unusable_gpu_unless_one_is_insisted_on(gpus, f
     assert Hardware.choose(accelerator="auto", **options).accelerator == "cpu"
     with pytest.raises(InputError, match=reason):
         Hardware.choose(accelerator="gpu", **options)
-
-
-def test_graphs_need_one_gpu_and_no_loss_scaling():
-    options = {"cuda_graphs": True, "num_nodes": 1}
-    assert uses_graphs(options, Hardware("cuda", 1, "bf16-mixed"))
-    assert not uses_graphs(options, Hardware("cpu", 2, "32-true"))
-    for hardware in (Hardware("cuda", 2, "bf16-mixed"), Hardware("cuda", 1, "16-mixed")):
-        with pytest.raises(InputError, match="needs a single GPU"):
-            uses_graphs(options, hardware)
-
-
-def test_slurm_must_start_a_task_per_device(monkeypatch):
-    monkeypatch.setenv("SLURM_NTASKS", "1")
-    options = {"enable_progress_bar": False, "strategy": "auto", "num_nodes": 1}
-    with pytest.raises(InputError, match="tasks_per_node to 4"):
-        make_trainer(options, Hardware("cpu", 4, "32-true"))

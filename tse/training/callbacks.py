@@ -9,11 +9,24 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import TQDMProgressBar
 from torch import Tensor
 
+from tse.errors import InputError
 from tse.training.data.datamodule import TrainingBatch
 
 _SECONDS_BETWEEN_LINES = 30
 
 log = logging.getLogger("tse")
+
+
+class SameData(Callback):
+    """Stops a job whose nodes found different data, such as one with no Kaggle key."""
+
+    def __init__(self, digest: str) -> None:
+        self.digest = digest
+
+    def on_fit_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        agrees = trainer.strategy.broadcast(self.digest) == self.digest
+        if not trainer.strategy.reduce_boolean_decision(agrees):
+            raise InputError("The job's nodes have different data. Give all the same data.dir.")
 
 
 class Throughput(Callback):

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -13,8 +14,12 @@ from pytorch_lightning.plugins import TorchCheckpointIO
 
 from tse.errors import InputError
 from tse.files import atomic_write, discard_drafts
+from tse.training.errors import TrainingFailed
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# submitit hears of pre-emption by one of these. Windows has neither.
+_REQUEUE_SIGNALS = [each for each in signal.Signals if each.name in ("SIGUSR1", "SIGUSR2")]
+_STEPS_BETWEEN_VOTES = 10  # a vote among ranks makes Python wait for the GPU
 _VERSION_KEY, _VERSION = "tse_version", 2
 
 
@@ -76,18 +81,26 @@ class Stopped(SystemExit):
 class LastCheckpoint(Checkpoint):
     """Saves after each epoch, every so often within one, and before stopping on a signal.
 
-    Ctrl-C and SIGTERM only raise a flag, because a step cut short would leave weights half
-    updated. A second signal stops at once.
+    A signal only raises a flag, because a step cut short would leave weights half updated. A
+    second Ctrl-C stops at once. If a launcher that requeues jobs is listening, it gets its signals
+    once the checkpoint is saved, and decides whether the job stops.
     """
 
     def __init__(self, path: Path, every_seconds: float) -> None:
         self.path, self.every_seconds = path, every_seconds
-        self._signal = 0
-        self._handlers: dict[signal.Signals, Any] = {}
+        self._pending: set[int] = set()
+        self._handlers: dict[int, Any] = {}
+        # Read now, before Lightning adds a handler of its own.
+        heard = [number for number in _REQUEUE_SIGNALS if callable(signal.getsignal(number))]
+        found = {number: signal.getsignal(number) for number in (*heard, signal.SIGTERM)}
+        self._launcher: dict[int, Callable[..., object]] = {
+            number: handler for number, handler in found.items() if heard and callable(handler)
+        }
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._saved_at = time.monotonic()
-        self._handlers = {number: signal.signal(number, self._note) for number in _SIGNALS}
+        numbers = {*_STOP_SIGNALS, *self._launcher}
+        self._handlers = {number: signal.signal(number, self._note) for number in numbers}
 
     def on_save_checkpoint(
         self, trainer: Trainer, pl_module: LightningModule, checkpoint: dict[str, Any]
@@ -109,6 +122,8 @@ class LastCheckpoint(Checkpoint):
         validates_next = trainer.val_check_batch and done % trainer.val_check_batch == 0
         if done % trainer.accumulate_grad_batches or validates_next or trainer.is_last_batch:
             return
+        if trainer.world_size > 1 and trainer.global_step % _STEPS_BETWEEN_VOTES:
+            return
         self._save_if(trainer, time.monotonic() - self._saved_at >= self.every_seconds)
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
@@ -116,6 +131,8 @@ class LastCheckpoint(Checkpoint):
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._restore_handlers()
+        for number in self._pending & self._launcher.keys():
+            self._launcher[number](number, None)
 
     def on_exception(
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
@@ -123,22 +140,25 @@ class LastCheckpoint(Checkpoint):
         self._restore_handlers()
 
     def _save_if(self, trainer: Trainer, due: bool) -> None:
-        save, stop = due, self._signal
+        save, stop = due, max(self._pending, default=0)
         if trainer.world_size > 1:  # all must agree, whichever saw the clock or the signal
-            flags = torch.tensor([save, stop], device=trainer.strategy.root_device)
+            flags = torch.tensor([int(save), int(stop)], device=trainer.strategy.root_device)
             save, stop = trainer.strategy.reduce(flags, reduce_op="max").tolist()
         if save or stop:
             if not all(weight.isfinite().all() for weight in trainer.lightning_module.parameters()):
-                raise InputError("Training diverged: the weights are NaN. Lower optimizer.lr.")
+                raise TrainingFailed("Training diverged: the weights are NaN. Lower optimizer.lr.")
             trainer.save_checkpoint(self.path, weights_only=False)
             self._saved_at = time.monotonic()
-        if stop:
+        if stop in self._launcher:
+            self._pending.discard(stop)
+            self._launcher[stop](stop, None)
+        elif stop:
             raise Stopped(stop)
 
     def _note(self, number: int, frame: FrameType | None) -> None:
-        if self._signal:
+        if number == signal.SIGINT and number in self._pending:
             raise Stopped(number)
-        self._signal = number
+        self._pending.add(number)
 
     def _restore_handlers(self) -> None:
         while self._handlers:

@@ -54,10 +54,13 @@ def adjusted(arguments: Sequence[str]) -> list[str]:
             implied.append("logger=none")
         if not typed.keys() & {"model", "experiment"}:
             implied += _implied_model(typed)
-    # Hydra's parser wants all overrides in one run, which a flag such as --cfg would end.
+    return inserted(implied, [_ADDED_OR_SET.sub("++", each) for each in arguments])
+
+
+def inserted(overrides: Sequence[str], arguments: Sequence[str]) -> list[str]:
+    """Hydra's parser wants all overrides in one run, which a flag such as --cfg would end."""
     first = next((at for at, each in enumerate(arguments) if re.match(r"[^-]\S*=", each)), 0)
-    overrides = [_ADDED_OR_SET.sub("++", each) for each in arguments]
-    return [*overrides[:first], *implied, *overrides[first:]]
+    return [*arguments[:first], *overrides, *arguments[first:]]
 
 
 def _implied_model(typed: Mapping[str, str]) -> list[str]:

@@ -146,7 +146,7 @@ class Trainer(OpenSection):
     """All but the first two keys go to Lightning's Trainer, as does any other."""
 
     gpus: NonNegativeInt = 1  # at most. 0: the CPU
-    cuda_graphs: StrictBool | Literal["auto"] = False  # replay recorded steps on a single GPU
+    cuda_graphs: StrictBool | Literal["auto"] = "auto"  # replay recorded steps. true: or stop
 
     accelerator: Literal["auto", "cpu", "gpu", "cuda"] = "auto"  # gpu: a missing one is an error
     devices: PositiveInt | None = None  # processes per node. None: one per GPU

@@ -3,14 +3,14 @@
 import json
 import logging
 import shlex
-import signal
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tse.datasets import SAMPLE
+from tse.downloads import locked
 from tse.errors import InputError
 from tse.files import atomic_write
 from tse.inputs.vectors import VectorsUnavailable, WordVectors, load_vectors
@@ -18,7 +18,8 @@ from tse.runs.scoring import metrics, unknown_words
 from tse.tables.frames import write_table
 from tse.training.config import DEFAULT_VECTORS, Config, Features
 from tse.training.data.corpus import Corpus, load_corpus
-from tse.training.devices.hardware import Hardware, global_rank, local_ranks
+from tse.training.devices.hardware import Hardware, no_gpu_reason
+from tse.training.devices.ranks import global_rank, run_ranks, started_as_rank
 from tse.training.leakage import vectors_run
 from tse.training.learner import Learner, Outcome
 from tse.training.network_learner import NetworkLearner, Recipe
@@ -38,10 +39,15 @@ class Job:
     """
 
     def __init__(
-        self, config: Config, record: RunRecord, folder: Path, typed: Collection[str] = ()
+        self,
+        config: Config,
+        record: RunRecord,
+        folder: Path,
+        typed: Collection[str] = (),
+        sweep: Path | None = None,
     ) -> None:
-        """`typed` are the keys that were set on the command line."""
-        self.config, self.record, self.folder = config, record, folder
+        """`typed` are the keys that were set on the command line. `sweep` is a sweep's folder."""
+        self.config, self.record, self.folder, self.sweep = config, record, folder, sweep
         self.stand_ins: list[str] = []
         self.vectors: WordVectors | None = None
         self.loggers = Loggers(config)
@@ -50,29 +56,31 @@ class Job:
     def run(self) -> dict[str, Any]:
         """Train, fill the run's folder, and return what metrics.json holds."""
         config, corpus, hardware = self.config, self.corpus, self.hardware
+        if hardware.devices > 1 and not started_as_rank():
+            del self.learner  # each rank makes its own
+            return run_ranks(hardware.devices, partial(_run_rank, config, self.record, self.folder))
         validating = f"validating on {len(corpus.validation):,}"
         log.info(
             f"Training {config.model.name} on {len(corpus.train):,} tweets ({hardware.device_name},"
             f" {hardware.precision}), {validating if len(corpus.validation) else 'no validation'}."
         )
-        with local_ranks(hardware.devices, partial(_assist, config, self.record, self.folder)):
-            if global_rank() > 0:
-                return self._results(self.learner.fit(self.folder, []))
-            with self.loggers.started(self.record, self.folder) as loggers:
-                is_offline = any(getattr(each, "offline", False) for each in loggers)
-                if is_offline and not config.logger.options.get("mode"):
-                    self.stand_ins.append("an offline W&B run")
-                outcome = self.learner.fit(self.folder, loggers)
-                results = self._results(outcome)
-                self._save(outcome, results)
-                self._summarise(results)
-                log_results(
-                    loggers,
-                    results,
-                    predictions=outcome.validation,
-                    labels=corpus.labels,
-                    with_tweets=corpus.public or config.logger.upload_tweets,
-                )
+        if global_rank() > 0:
+            return self._results(self.learner.fit(self.folder, []))
+        with self.loggers.started(self.record, self.folder) as loggers:
+            is_offline = any(getattr(each, "offline", False) for each in loggers)
+            if is_offline and not config.logger.options.get("mode"):
+                self.stand_ins.append("an offline W&B run")
+            outcome = self.learner.fit(self.folder, loggers)
+            results = self._results(outcome)
+            self._save(outcome, results)
+            self._summarise(results)
+            log_results(
+                loggers,
+                results,
+                predictions=outcome.validation,
+                labels=corpus.labels,
+                with_tweets=corpus.public or config.logger.upload_tweets,
+            )
         return results
 
     def _baseline(self, features: Features) -> Learner:
@@ -112,7 +120,7 @@ class Job:
         if asked.gpus and asked.accelerator == "auto" and hardware.accelerator == "cpu":
             self._stand_in(
                 "the CPU (no GPU)",
-                "No GPU, so training on the CPU. A GPU needs a CUDA build of torch.",
+                f"No GPU, so training on the CPU: {no_gpu_reason()}.",
             )
         return hardware
 
@@ -124,13 +132,21 @@ class Job:
                 f"The data has changed since {self.folder} began, so it can't be resumed."
             )
         self.record = replace(self.record, split=split)
-        if corpus.source == SAMPLE:
+        is_sample = corpus.source == SAMPLE
+        data = self.config.data
+        if not (data.dir or data.train or data.sources):  # so it is whatever could be found
+            self._check_like_sweep(is_sample)
+        if is_sample:
             self._stand_in(
                 "the bundled sample (no Kaggle data)",
                 "No Kaggle data, so using the bundled model-labelled sample. For real tweets, put "
                 "Kaggle's train.csv in ./data or set KAGGLE_API_TOKEN.",
             )
         return corpus
+
+    def _check_like_sweep(self, is_sample: bool) -> None:
+        if is_sample != _first_answer(self.sweep, "sample", lambda: is_sample):
+            raise InputError("Only some jobs of this sweep found Kaggle's data. Set data.dir.")
 
     def _load_vectors(self) -> WordVectors | None:
         if run := vectors_run(self.config):
@@ -143,17 +159,16 @@ class Job:
         if self.record.found_glove is False:  # a resumed run keeps its stand-in
             self.stand_ins.append(_NO_GLOVE)
             return None
-        try:
-            vectors = load_vectors(DEFAULT_VECTORS)
-        except VectorsUnavailable:
-            vectors = None
-            self._stand_in(
-                _NO_GLOVE,
-                "GloVe can't be downloaded, so learning embeddings from scratch. If you have it, "
-                f"pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
-            )
-        self.record = replace(self.record, found_glove=vectors is not None)
-        return vectors
+        found = _first_answer(self.sweep, "glove", _has_glove)
+        self.record = replace(self.record, found_glove=found)
+        if found:
+            return load_vectors(DEFAULT_VECTORS)
+        self._stand_in(
+            _NO_GLOVE,
+            "GloVe can't be downloaded, so learning embeddings from scratch. If you have it, "
+            f"pass model.vectors=path/to/{DEFAULT_VECTORS}.txt.",
+        )
+        return None
 
     def _results(self, outcome: Outcome) -> dict[str, Any]:
         results: dict[str, Any] = {}
@@ -201,8 +216,27 @@ class Job:
         log.info("".join(f"\n{title:<8}{line}" for title, line in lines.items() if line))
 
 
-def _assist(config: Config, record: RunRecord, folder: Path) -> None:
-    """The whole life of a further process on this node."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for rank 0 to act on
+def _run_rank(config: Config, record: RunRecord, folder: Path) -> dict[str, Any]:
+    quieten("ERROR")  # the process that started the ranks has said what it found
+    job = Job(config, record, folder)
     quieten()
-    Job(config, record, folder).run()
+    return job.run()
+
+
+def _has_glove() -> bool:
+    try:
+        load_vectors(DEFAULT_VECTORS)
+    except VectorsUnavailable:
+        return False
+    return True
+
+
+def _first_answer(sweep: Path | None, name: str, question: Callable[[], bool]) -> bool:
+    """The answer that the sweep's first job got, so that all its jobs have the same stand-ins."""
+    if sweep is None:
+        return question()
+    with locked(path := sweep / f".{name}.json"):
+        if not path.exists():
+            with atomic_write(path) as draft:
+                draft.write_text(json.dumps(question()))
+        return bool(json.loads(path.read_text()))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import GradScaler, Tensor
 from torch.nn import functional
 
 from tse.models.base import Network
@@ -27,12 +27,11 @@ def batch_loss(
 
 
 def with_adversary(
-    network: Network, loss: Callable[[], Tensor], radius: float, scale: float = 1.0
+    network: Network, loss: Callable[[], Tensor], radius: float, scaler: GradScaler | None = None
 ) -> Tensor:
     """The mean of the loss, and of the loss with each tweet's embeddings moved to raise it most.
 
     This is the fast gradient method: one step, of length `radius`, along the gradient.
-    `scale` is the loss scaler's, which keeps small gradients from vanishing in fp16.
     """
     embedded: list[Tensor] = []
     weights = [weight for weight in network.parameters() if weight.requires_grad]
@@ -40,16 +39,23 @@ def with_adversary(
         lambda layer, inputs, output: embedded.append(output.requires_grad_())
     ):
         clean = loss()
-    scaled = gradients_of(clean * scale, [*embedded, *weights])
-    slope, *gradients = (each.float() / scale for each in scaled) if scale != 1 else scaled
+    slope, *gradients = gradients_of(clean, [*embedded, *weights], scaler)
     push = radius * functional.normalize(slope.flatten(1)).view_as(slope)
     with network.input_layer.register_forward_hook(lambda layer, inputs, output: output + push):
         attacked = loss()
     return (attacked + with_gradients(clean, weights, gradients)) / 2
 
 
-def gradients_of(loss: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
-    """The loss's gradient for each input, with zeros for one that it doesn't use."""
+def gradients_of(
+    loss: Tensor, inputs: Sequence[Tensor], scaler: GradScaler | None = None
+) -> Sequence[Tensor]:
+    """The loss's gradient for each input, with zeros for one that it doesn't use.
+
+    The `scaler` keeps small gradients from vanishing in fp16. The results are unscaled again.
+    """
+    if scaler is not None:
+        scale = scaler.scale(torch.ones_like(loss))  # `get_scale` would wait for the GPU
+        return [each.float() / scale for each in gradients_of(loss * scale, inputs)]
     with torch.autocast(loss.device.type, enabled=False):  # or fp32 layers would lose precision
         return torch.autograd.grad(loss, inputs, materialize_grads=True)
 
@@ -67,4 +73,5 @@ class _KnownGradients(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return None, None, *(gradient * outer[0] for gradient in ctx.gradients)
+        # One call for all the weights, where a GPU would wait for a loop over them.
+        return None, None, *torch._foreach_mul(list(ctx.gradients), outer[0])

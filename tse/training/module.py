@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 from pytorch_lightning import LightningModule
+from pytorch_lightning.strategies import DDPStrategy, SingleDeviceStrategy
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
@@ -18,7 +19,7 @@ from tse.models.runtime import TorchModel
 from tse.runs.scoring import metrics, prediction_table
 from tse.training.config import Config
 from tse.training.data.datamodule import Chunk, TrainingBatch
-from tse.training.devices.graphs import GraphedLoss
+from tse.training.devices.graphs import GraphSetting, training_loss
 from tse.training.label_loss import LabelLoss
 from tse.training.losses import batch_loss, with_adversary
 from tse.training.optimizers import Optimization
@@ -36,7 +37,6 @@ class SentimentModule(LightningModule):
         optimization: Optimization,
         label_loss: LabelLoss,
         monitor: str | None,
-        cuda_graphs: bool,
     ) -> None:
         super().__init__()
         self.network = model.network
@@ -45,7 +45,7 @@ class SentimentModule(LightningModule):
         self.validation, self.seed = validation, config.seed
         self.optimization, self.monitor, self.label_loss = optimization, monitor, label_loss
         self.label_weight, self.adversarial = config.loss.label_weight, config.loss.adversarial
-        self.cuda_graphs = cuda_graphs
+        self.cuda_graphs: GraphSetting = config.trainer.cuda_graphs
         self._training_loss: Callable[[TrainingBatch], Tensor] = self.loss
         self._answered: list[tuple[Ints, ScoredBatch]] = []
 
@@ -53,14 +53,24 @@ class SentimentModule(LightningModule):
         plain = partial(batch_loss, self.network, batch, self.label_loss, self.label_weight)
         if not self.adversarial:
             return plain()
-        scaler = self._trainer and getattr(self.trainer.precision_plugin, "scaler", None)
-        scale = scaler.get_scale() if scaler else 1.0
-        return with_adversary(self.network, plain, self.adversarial, scale)
+        return with_adversary(self.network, plain, self.adversarial, self._scaler())
+
+    def _scaler(self) -> torch.GradScaler | None:
+        return getattr(self.trainer.precision_plugin, "scaler", None) if self._trainer else None
 
     def on_train_start(self) -> None:
-        if self.cuda_graphs:
-            weights = [weight for weight in self.parameters() if weight.requires_grad]
-            self._training_loss = GraphedLoss(self.loss, weights)
+        weights = [weight for weight in self.parameters() if weight.requires_grad]
+        self._training_loss = training_loss(
+            self.loss,
+            weights,
+            cuda_graphs=self.cuda_graphs,
+            scaler=self._scaler(),
+            # Other strategies move or split the weights that a recording would point to.
+            weights_stay=type(self.trainer.strategy) in (SingleDeviceStrategy, DDPStrategy),
+        )
+
+    def on_train_end(self) -> None:
+        self._training_loss = self.loss  # frees the recordings' memory
 
     def training_step(self, batch: TrainingBatch, batch_idx: int) -> Tensor:
         # Dropout depends on the position in the run alone, so a resumed run repeats it exactly.

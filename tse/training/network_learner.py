@@ -16,13 +16,12 @@ from tse.inference.card import ModelCard
 from tse.inputs.vectors import WordVectors
 from tse.models.base import Network
 from tse.models.runtime import TorchModel
-from tse.training.callbacks import History, Throughput
+from tse.training.callbacks import History, SameData, Throughput
 from tse.training.checkpoints import AtomicCheckpointIO, BestCheckpoint, LastCheckpoint
 from tse.training.config import TARGET, Config
 from tse.training.data.corpus import Corpus
 from tse.training.data.datamodule import TweetDataModule
 from tse.training.data.training_set import TrainingSet, labelled_set
-from tse.training.devices.graphs import uses_graphs
 from tse.training.devices.hardware import Hardware
 from tse.training.distil.teacher import taught_set
 from tse.training.finetuning import open_start, refitted, with_own_spans
@@ -77,7 +76,6 @@ class NetworkLearner:
         self.recipe, self.corpus, self.hardware = recipe, corpus, hardware
         self.config = config = recipe.config
         self.own_class: str | None = config.model.options.get(TARGET)
-        self.cuda_graphs = uses_graphs(config.trainer.model_dump(), hardware)
         self.label_loss = LabelLoss(config.loss, corpus.train, corpus.labels)
         start = open_start(config, recipe.network, recipe.typed_options, corpus)
         self.training_set = self._training_set(start)
@@ -156,7 +154,6 @@ class NetworkLearner:
             optimization=self.recipe.optimization,
             label_loss=self.label_loss,
             monitor=self.monitor,
-            cuda_graphs=self.cuda_graphs,
         )
         return module, data
 
@@ -182,13 +179,23 @@ class NetworkLearner:
         options["max_epochs"] = self._epochs()
         if corpus.validation.empty:
             options["limit_val_batches"] = 0
-        callbacks = [throughput, history, *self.recipe.callbacks, *choosing, last]
+        callbacks = [
+            SameData(corpus.fingerprint["split"]),
+            throughput,
+            history,
+            *self.recipe.callbacks,
+            *choosing,
+            last,
+        ]
         trainer = make_trainer(options, self.hardware, callbacks, loggers)
 
         trainer.fit(module, data, ckpt_path=last.path if last.path.exists() else None)
         train_seconds = throughput.seconds
-        if choosing and best.exists():
-            module.load_state_dict(AtomicCheckpointIO().load_checkpoint(best)["state_dict"])
+        # Only rank 0 has the file: the others may have folders, or disks, of their own.
+        has_best = choosing and trainer.is_global_zero and best.exists()
+        weights = AtomicCheckpointIO().load_checkpoint(best)["state_dict"] if has_best else None
+        if weights := trainer.strategy.broadcast(weights):
+            module.load_state_dict(weights)
 
         def predictions(examples: pd.DataFrame) -> pd.DataFrame | None:
             if examples.empty:

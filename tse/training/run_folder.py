@@ -2,8 +2,10 @@
 
 import glob
 import shlex
+import shutil
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import reduce
 from pathlib import Path
@@ -17,6 +19,7 @@ from tse.runs.config import CONFIG_FILE, CONFIG_VERSION, read_config
 from tse.training.checks import flattened, parse
 from tse.training.compose import split_override
 from tse.training.config import DEFAULT_VECTORS, TARGET, Config
+from tse.training.errors import TrainingFailed
 
 # What may change when a run is resumed: how it runs, not what it learns from.
 _RESUMABLE = ("trainer", "callbacks", "logger")
@@ -55,6 +58,21 @@ def check_vacant(folder: Path) -> None:
         raise InputError(f"{folder} already holds a run. Choose another, or use resume={folder}.")
     if taken := [name for name in _WRITTEN if (folder / name).exists()]:
         raise InputError(f"A run would replace {folder / taken[0]}. Choose another hydra.run.dir.")
+
+
+@contextmanager
+def undone_if_refused(folder: Path) -> Iterator[None]:
+    """Remove the files of a run that the block begins, if it is refused before it trains."""
+    before = set(folder.glob("*"))
+    try:
+        yield
+    except InputError as error:
+        has_begun = any((folder / name).exists() for name in _WRITTEN)
+        if not (has_begun or isinstance(error, TrainingFailed)):
+            for path in set(folder.glob("*")) - before:
+                if path.name in (CONFIG_FILE, "logs", "wandb") or path.match(".job-*"):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise
 
 
 def save_run(config: Config, record: RunRecord, folder: Path) -> None:

@@ -17,6 +17,7 @@ from tse.training.callbacks import ProgressBar, ProgressLines
 from tse.training.checkpoints import AtomicCheckpointIO
 from tse.training.config import TARGET
 from tse.training.devices.hardware import Hardware
+from tse.training.devices.ranks import started_by_slurm
 from tse.training.targets import check_arguments, instantiated
 
 _OUR_KEYS = ("gpus", "cuda_graphs")
@@ -49,9 +50,9 @@ def make_trainer(
         callbacks = [*callbacks, ProgressBar() if sys.stdout.isatty() else ProgressLines()]
     if options["strategy"] in ("auto", "ddp") and hardware.devices * options["num_nodes"] > 1:
         # The buffers are constant word vectors, which would otherwise be sent at every step.
-        options["strategy"] = DDPStrategy(forward_sync_buffers=False)
+        options["strategy"] = DDPStrategy(broadcast_buffers=False)
     plugins: list[Any] = [AtomicCheckpointIO()]
-    if SLURMEnvironment.detect():
+    if started_by_slurm():
         ranks = hardware.devices * options["num_nodes"]
         if SLURMEnvironment().world_size() != ranks:
             raise InputError(

@@ -1,99 +1,157 @@
 """A loss and its gradients as one CUDA graph.
 
-A batch of tweets is so little work that a GPU spends most of a step waiting for Python to launch
+A batch of posts is so little work that a GPU spends most of a step waiting for Python to launch
 the next kernel. A graph launches them all at once, but only for the shapes that it recorded.
 """
 
+import logging
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import GradScaler, Tensor
 from torch.nn import functional
 
 from tse.errors import InputError
 from tse.training.data.datamodule import TrainingBatch
-from tse.training.devices.hardware import Hardware
-from tse.training.losses import with_gradients
+from tse.training.devices.recorder import CudaRecorder, Recorder, Work
+from tse.training.losses import gradients_of, with_gradients
 
-_WIDTH_STEP = 8
+Loss = Callable[[TrainingBatch], Tensor]
+GraphSetting = bool | Literal["auto"]
+
+# Of the gradients' length. In bf16, two kernels for the same sum differ by a few hundredths.
+_TOLERANCE = 0.1
+# Padding costs a small batch nothing, so it is given fewer shapes to record.
+_SMALL_BATCH, _SMALL_BATCH_WIDTH_STEP, _WIDTH_STEP = 128, 16, 8
+
+log = logging.getLogger("tse")
 
 
-def uses_graphs(options: dict[str, Any], hardware: Hardware) -> bool:
-    """From the `trainer.*` keys. fp16's changing loss scale and DDP's hooks aren't recorded."""
-    if not isinstance(options["cuda_graphs"], bool):
-        raise InputError("trainer.cuda_graphs must be true or false.")
-    if not options["cuda_graphs"] or hardware.accelerator != "cuda":
-        return False
-    if hardware.devices * options["num_nodes"] > 1 or hardware.precision.startswith("16"):
-        raise InputError("trainer.cuda_graphs needs a single GPU, in bf16 or fp32.")
-    return True
+def training_loss(
+    loss: Loss,
+    weights: Sequence[Tensor],
+    *,
+    cuda_graphs: GraphSetting,
+    scaler: GradScaler | None = None,
+    weights_stay: bool = True,
+) -> Loss:
+    """`loss`, replayed from graphs if the setting and the device of its trained `weights` allow."""
+    device = weights[0].device
+    if cuda_graphs and device.type == "cuda" and weights_stay:
+        recorder = CudaRecorder(device)
+        return GraphedLoss(loss, weights, recorder, scaler, required=cuda_graphs is True)
+    if cuda_graphs is True:
+        log.info("trainer.cuda_graphs=true has no effect without a GPU, used alone or with DDP.")
+    return loss
 
 
 class _Recording(NamedTuple):
-    graph: torch.cuda.CUDAGraph
-    arguments: list[Tensor]
-    loss: Tensor
+    batch: TrainingBatch  # the tensors that `replay` reads
+    replay: Work
 
 
 class GraphedLoss:
-    """Calls `loss` only to record it, once for each shape of padded batch."""
+    """Records `loss` once for each shape of padded batch, and checks each recording's first replay.
 
-    def __init__(self, loss: Callable[[TrainingBatch], Tensor], weights: Sequence[Tensor]) -> None:
-        self.loss, self.weights = loss, weights
-        self._recordings: dict[tuple[torch.Size, ...], _Recording] = {}
-        # The graphs never run at once, so they can share their memory.
+    If that fails, it calls `loss` from then on, or raises an `InputError` if graphs are `required`.
+    The gradients reach the weights by an ordinary `backward`, so DDP and loss scaling still work.
+    """
+
+    def __init__(
+        self,
+        loss: Loss,
+        weights: Sequence[Tensor],
+        recorder: Recorder,
+        scaler: GradScaler | None = None,
+        *,
+        required: bool = False,
+    ) -> None:
+        self.loss, self.weights, self.recorder = loss, weights, recorder
+        self.scaler, self.required = scaler, required
+        self.recordings: dict[tuple[torch.Size, ...], _Recording] = {}
+        self.gave_up = False
+        self._loss = torch.empty((), device=weights[0].device)
         self._gradients = [torch.empty_like(weight) for weight in weights]
-        self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
 
     def __call__(self, batch: TrainingBatch) -> Tensor:
-        batch = padded(batch)
-        arguments = [*batch.inputs.values(), *batch[1:]]
-        if (shapes := tuple(each.shape for each in arguments)) not in self._recordings:
-            self._recordings[shapes] = self._record(batch, arguments)
-        recording = self._recordings[shapes]
-        for recorded, given in zip(recording.arguments, arguments, strict=True):
-            recorded.copy_(given)
-        recording.graph.replay()
-        return with_gradients(recording.loss, self.weights, self._gradients)
-
-    def _record(self, batch: TrainingBatch, arguments: list[Tensor]) -> _Recording:
-        graph = torch.cuda.CUDAGraph()
-        self._stream.wait_stream(torch.cuda.current_stream())
-        # The rehearsal's dropout must not show: a resumed run records at other steps.
-        with torch.random.fork_rng([batch.labels.device]), torch.cuda.stream(self._stream):
-            self._work(batch)  # libraries choose their kernels on a first call
+        if self.gave_up:
+            return self.loss(batch)
+        regular = padded(batch)
+        shapes = tuple(each.shape for each in _tensors(regular))
+        if shapes not in self.recordings:
             try:
-                with torch.cuda.graph(graph, self._pool, self._stream):
-                    loss = self._work(batch)
+                self.recordings[shapes] = self._record(regular)
             except RuntimeError as error:
-                reason = str(error.__context__ or error).splitlines()[0]
-                raise InputError(
-                    f"trainer.cuda_graphs can't record this model: {reason}"
-                ) from error
-        torch.cuda.current_stream().wait_stream(self._stream)
-        return _Recording(graph, arguments, loss)
+                self._give_up(str(error).partition("\n")[0])
+            return self(batch)
+        recording = self.recordings[shapes]
+        for recorded, new in zip(_tensors(recording.batch), _tensors(regular), strict=True):
+            recorded.copy_(new)
+        recording.replay()
+        return with_gradients(self._loss, self.weights, self._gradients)
 
-    def _work(self, batch: TrainingBatch) -> Tensor:
+    def _record(self, batch: TrainingBatch) -> _Recording:
+        step, generator = partial(self._step, batch), self.recorder.generator
+        ordinary = partial(self.recorder.rehearse, step)
+        # These steps' dropout must not show: a resumed run records at other times.
+        seeded = generator.get_state()
+        try:
+            expected, drawn = self._outcome(ordinary), generator.get_state()
+            replay = self.recorder.record(step)
+            generator.set_state(seeded)
+            distance = (self._outcome(replay) - expected).norm()
+            allowed = _TOLERANCE * expected.norm()
+            if not torch.equal(generator.get_state(), drawn):
+                # Outside a graph, attention over no padding takes a kernel with other dropout.
+                allowed += 2 * (self._outcome(ordinary) - expected).norm()
+        finally:
+            generator.set_state(seeded)
+        # In fp16, gradients overflow until the loss scale has settled, and show nothing.
+        if allowed.isfinite() and not distance <= allowed:
+            raise RuntimeError("a replay differs from an ordinary step")
+        return _Recording(batch, replay)
+
+    def _step(self, batch: TrainingBatch) -> None:
+        kind = self._loss.device.type
         # A cached copy of a weight in bf16 would be stale in every replay.
-        with torch.autocast("cuda", enabled=torch.is_autocast_enabled("cuda"), cache_enabled=False):
+        with torch.autocast(kind, enabled=torch.is_autocast_enabled(kind), cache_enabled=False):
             loss = self.loss(batch)
-        with torch.autocast("cuda", enabled=False):
-            gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
+        gradients = gradients_of(loss, self.weights, self.scaler)
+        self._loss.copy_(loss.detach())
         for kept, gradient in zip(self._gradients, gradients, strict=True):
             kept.copy_(gradient)
-        return loss.detach()
+
+    def _outcome(self, step: Work) -> Tensor:
+        """The step's gradients as one vector, with NaN for any that it fails to write."""
+        for gradient in self._gradients:
+            gradient.fill_(torch.nan)
+        step()
+        return torch.cat([gradient.flatten() for gradient in self._gradients])
+
+    def _give_up(self, reason: str) -> None:
+        if self.required:
+            raise InputError(f"trainer.cuda_graphs=true can't record this model: {reason}")
+        log.warning(f"Training without CUDA graphs, which is slower: {reason}")
+        self.gave_up, self.recordings, self._gradients = True, {}, []
 
 
 def padded(batch: TrainingBatch) -> TrainingBatch:
     """A copy in one of few shapes, and with the same loss: networks ignore padding."""
+    posts = len(batch.labels)
+    step = _SMALL_BATCH_WIDTH_STEP if posts <= _SMALL_BATCH else _WIDTH_STEP
 
     def pad(array: Tensor) -> Tensor:
         rows, *widths = array.shape
-        # Rows that aren't tweets are a table of distinct words.
-        more_rows = 0 if rows == len(batch.labels) else (1 << rows.bit_length()) - rows
-        extras = [more_rows, *(-width % _WIDTH_STEP for width in widths)]
+        # Rows that aren't posts are a table of distinct words.
+        more_rows = 0 if rows == posts else (1 << rows.bit_length()) - rows
+        extras = [more_rows, *(-width % step for width in widths)]
         return functional.pad(array, [side for extra in reversed(extras) for side in (0, extra)])
 
     inputs = {name: pad(array) for name, array in batch.inputs.items()}
     return TrainingBatch(inputs, *(targets.clone() for targets in batch[1:]))
+
+
+def _tensors(batch: TrainingBatch) -> list[Tensor]:
+    return [*batch.inputs.values(), *batch[1:]]

@@ -1,22 +1,14 @@
-"""Choosing devices and precision, and starting one process per device."""
+"""Choosing devices and precision."""
 
-import multiprocessing
-import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
-from unittest.mock import patch
 
 import torch
-from lightning_fabric.plugins.environments.lightning import find_free_network_port
-from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
 
 from tse.errors import InputError
 
 _PRECISIONS = {None: "32-true", torch.bfloat16: "bf16-mixed", torch.float16: "16-mixed"}
-_SECONDS_TO_EXIT = 30
 
 
 @dataclass(frozen=True)
@@ -79,47 +71,3 @@ def mixed_precision_type(accelerator: str, cpu_bf16: bool) -> torch.dtype | None
         return torch.bfloat16 if native else torch.float16
     # The public `torch.cpu.get_capabilities` is newer than our lowest torch.
     return torch.bfloat16 if cpu_bf16 and torch.cpu._is_avx512_bf16_supported() else None
-
-
-def global_rank() -> int:
-    """This process's rank, before Lightning has started. Rank 0 owns the run's folder."""
-    for name in ("RANK", "SLURM_PROCID" if SLURMEnvironment.detect() else "", "NODE_RANK"):
-        if name in os.environ:
-            return int(os.environ[name])
-    return 0
-
-
-@contextmanager
-def local_ranks(count: int, work: Callable[[], object]) -> Iterator[None]:
-    """Run `work` as ranks 1 and up on this node, while the block runs as rank 0.
-
-    Lightning's own launcher repeats the command line, which under a multirun is the whole sweep.
-    """
-    if count == 1 or "LOCAL_RANK" in os.environ or SLURMEnvironment.detect():
-        yield
-        return
-    first = int(os.environ.get("NODE_RANK", 0)) * count
-    threads = torch.get_num_threads()
-    shared = {
-        "MASTER_PORT": os.environ.get("MASTER_PORT", str(find_free_network_port())),
-        "OMP_NUM_THREADS": str(max(threads // count, 1)),
-    }
-    workers = []
-    try:
-        for rank in range(1, count):
-            with patch.dict(os.environ, shared, LOCAL_RANK=str(rank), RANK=str(first + rank)):
-                workers.append(multiprocessing.get_context("spawn").Process(target=work))
-                workers[-1].start()
-        torch.set_num_threads(int(shared["OMP_NUM_THREADS"]))
-        with patch.dict(os.environ, shared, LOCAL_RANK="0", RANK=str(first)):
-            yield
-        for worker in workers:
-            worker.join(_SECONDS_TO_EXIT)
-    finally:
-        # The next job of a sweep needs a clean slate.
-        for worker in workers:
-            worker.kill()
-            worker.join()
-        if torch.distributed.is_initialized():
-            torch.distributed.destroy_process_group()
-        torch.set_num_threads(threads)

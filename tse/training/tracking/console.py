@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 
-from tse.training.devices.hardware import global_rank
+from tse.training.devices.ranks import global_rank
 
 # Advice that doesn't apply: data is in memory, metrics are gathered by hand, resuming is exact.
 _IRRELEVANT = (
@@ -16,6 +16,7 @@ _IRRELEVANT = (
     "sync_dist=True",
     "There is a wandb run already in progress",
     "LeafSpec",
+    "`broadcast_buffers` is deprecated",  # for a name that our lowest torch lacks
 )
 
 
