@@ -14,7 +14,7 @@ from benchmarks.task import Task, Timing
 from tse.arrays import Ragged
 from tse.models.layers.sequence import mask_of
 
-_OUTSIDE, _BEGIN, _INSIDE = range(3)
+_BEGIN, _INSIDE = 1, 2  # and 0 for outside
 
 
 class PackedTagger(nn.Module):
@@ -37,20 +37,13 @@ class PackedTagger(nn.Module):
 
 def packed_lstm_with_crf(task: Task) -> Timing:
     learner = task.learner()
-    sizes, lessons = learner.config.model.options, learner.lessons
+    sizes, windows = learner.config.model.options, learner.training_set.windows
     embedding = learner.model.network.embedding
     tagger = PackedTagger(embedding, embedding.size, sizes["hidden_size"], sizes["layers"])
     optimizer = torch.optim.AdamW(tagger.to(task.device).parameters(), fused=True)
-    inputs = learner.model.featuriser(lessons.tweets)
-    tags = Ragged.of(
-        [
-            [
-                _BEGIN if at == start else _INSIDE if start < at < end else _OUTSIDE
-                for at in tweet.starts
-            ]
-            for tweet, (start, end) in zip(lessons.tweets, lessons.ranges, strict=True)
-        ]
-    )
+    inputs = learner.model.featuriser(windows)
+    # Which words are the span makes no difference to the time.
+    tags = Ragged.of([[_BEGIN] + [_INSIDE] * (words - 1) for words in windows.lengths])
     order = np.random.default_rng(0).permutation(task.tweets)
 
     started = time.perf_counter()
