@@ -18,7 +18,13 @@ from tse.training.checkpoints import LastCheckpoint, Stopped
 from tse.training.devices.hardware import Hardware
 from tse.training.trainer import make_trainer
 
-RECIPE = [*SMALL, "optimizer.batch_size=24", "trainer.max_epochs=2", "trainer.gpus=0", "logger=none"]
+RECIPE = [
+    *SMALL,
+    "optimizer.batch_size=24",
+    "trainer.max_epochs=2",
+    "trainer.gpus=0",
+    "logger=none",
+]
 
 
 def checkpoint(folder):

@@ -11,6 +11,8 @@ from tse.inputs.base import batches_by_length
 from tse.text.posts import Posts
 from tse.text.words import WINDOW_WORDS
 
+# Tokens in a batch. Python takes as long to launch a small one on a GPU as a large one.
+_BATCH_POSITIONS, _GPU_BATCH_POSITIONS = 4096, 16_384
 _BAG_WORDS = 16  # a larger bag of a long post's words would drown its one telling sentence
 
 
@@ -21,11 +23,9 @@ class Ensemble:
     that the models with every label give to its own.
     """
 
-    def __init__(
-        self, models: Sequence[Model], head: str | None = None, batch_positions: int = 4096
-    ) -> None:
-        """`head` replaces each model's default. A batch holds up to `batch_positions` tokens."""
-        self.models, self.head, self.batch_positions = list(models), head, batch_positions
+    def __init__(self, models: Sequence[Model], head: str | None = None) -> None:
+        """`head` replaces each model's default."""
+        self.models, self.head = list(models), head
         cards = [model.card for model in models]
         self.labels = max((card.labels for card in cards), key=len)
         for card in cards:
@@ -43,6 +43,10 @@ class Ensemble:
         reads_bags = all(model.featuriser.reads == "bags" for model in models)
         self.window_words = _BAG_WORDS if reads_bags else WINDOW_WORDS
 
+    @property
+    def on_gpu(self) -> bool:
+        return any(getattr(model, "on_gpu", False) for model in self.models)
+
     def run(self, windows: Posts) -> Iterator[tuple[Ints, list[Logits]]]:
         """Batches of rows of similar length, each with every model's logits."""
         if not len(windows):
@@ -50,7 +54,8 @@ class Ensemble:
         inputs = [model.featuriser(windows) for model in self.models]
         lengths = np.max([each.lengths for each in inputs], axis=0)
         pad = not any(model.card.rounds_activations for model in self.models)
-        for rows in batches_by_length(lengths, self.batch_positions, pad=pad):
+        positions = _GPU_BATCH_POSITIONS if self.on_gpu else _BATCH_POSITIONS
+        for rows in batches_by_length(lengths, positions, pad=pad):
             pairs = zip(self.models, inputs, strict=True)
             yield rows, [model.logits(each.batch(rows)) for model, each in pairs]
 

@@ -50,7 +50,8 @@ class Predictor:
         self.finds_spans = self.ensemble.finds_spans
         self.cores = cores
         if cores is None and all(model.card.runtime == "torch" for model in models):
-            cores = 1  # a batch at a time, which torch spreads over the cores or gives to a GPU
+            # torch spreads a batch over the cores. While a GPU has one, a thread prepares the next.
+            cores = 2 if self.ensemble.on_gpu else 1
         else:
             for model in models:
                 model.use_one_core()

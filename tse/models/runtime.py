@@ -31,6 +31,10 @@ class TorchModel:
     def featuriser(self) -> Featuriser:
         return self.network.featuriser
 
+    @property
+    def on_gpu(self) -> bool:
+        return next(self.network.parameters()).is_cuda
+
     @torch.no_grad()
     def logits(self, batch: dict[str, Ints]) -> Logits:
         device = next(self.network.parameters()).device

@@ -25,7 +25,6 @@ from tse.training.distil.cache import Arrays, cached, fill_cache
 from tse.training.leakage import open_earlier_models
 
 _WINDOWS_PER_CACHE_FILE = {"cpu": 4096, "cuda": 32_768}
-_BATCH_POSITIONS = {"cpu": 4096, "cuda": 16_384}
 _LEAST_SPAN_WEIGHT = 0.05  # spans must also be found for labels that a model doubts
 
 log = logging.getLogger("tse")
@@ -77,7 +76,6 @@ def _teachers_targets(
     teachers: Predictor, windows: Posts, heads: Sequence[str], device: str
 ) -> Targets:
     """Cached in pieces, so that a stopped run keeps most of them and parallel jobs share them."""
-    teachers.ensemble.batch_positions = _BATCH_POSITIONS[device]
     size = _WINDOWS_PER_CACHE_FILE[device]
     jobs = []
     for rows in np.split(np.arange(len(windows)), range(size, len(windows), size)):
