@@ -5,7 +5,6 @@ import os
 
 from fastapi import FastAPI
 
-from tse.inference.workers import collect_garbage_rarely
 from tse.loading import load
 from tse.server.app import create_app
 from tse.server.settings import Settings
@@ -27,6 +26,5 @@ def app_from(settings: Settings) -> FastAPI:
     )
     predictor.predict("The first post fills some caches 🙂")
     app = create_app(predictor, token=settings.token, limits=settings.limits)
-    collect_garbage_rarely()
     gc.freeze()  # or each full collection would stop every request to walk the vocabulary
     return app
