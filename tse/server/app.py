@@ -46,7 +46,7 @@ def create_app(
         version=__version__,
         redoc_url=None,
     )
-    guarded = {"security": [{"token": []}]} if token else {}
+    guarded: dict[str, object] = {"security": [{"token": []}]} if token else {}
     body = {"application/json": {"schema": PredictRequest.model_json_schema()}}
     # A plain route answers, as FastAPI's is slower and would read a body of any size before
     # checking anything. FastAPI's, which lies behind it, only describes it.
