@@ -112,7 +112,8 @@ def _kill_midway(spark: SparkSession) -> None:
     ):
         time.sleep(0.1)
     family = psutil.Process().children(recursive=True)
-    executor = next(each for each in family if "ExecutorBackend" in " ".join(each.cmdline()))
+    jvms = (each for each in family if each.name() == "java")
+    executor = next(each for each in jvms if "ExecutorBackend" in " ".join(each.cmdline()))
     executor.kill()
     print(f"Killed the executor with process ID {executor.pid}.")
 
@@ -122,16 +123,11 @@ def _compared(found: pa.Table, expected: pa.Table, too_long: list[int]) -> str:
     found = found.sort_by("id")
     assert found.filter(found["error"].is_valid())["id"].to_pylist() == too_long
     found = found.filter(found["error"].is_null())
-    differences = {
-        name: sum(
-            ours != theirs
-            for ours, theirs in zip(
-                found[name].to_pylist(), expected[name].to_pylist(), strict=True
-            )
-        )
-        for name in expected.column_names
-    }
-    return f"cells that differ from the command's, of {len(found):,} rows: {differences}"
+    ours, theirs = found.to_pandas(), expected.to_pandas()
+    exact = ["id", "text", "label", "span", "start", "end"]
+    differing = len(ours[exact].compare(theirs[exact]))
+    gap = (ours.confidence - theirs.confidence).abs().max()
+    return f"{differing} of {len(ours):,} rows differ, and confidences by up to {gap:.0e}"
 
 
 if __name__ == "__main__":

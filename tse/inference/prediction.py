@@ -56,7 +56,7 @@ class Prediction(_InBatch):
     ) -> None:
         self.label, self.probabilities, self.span = label, probabilities, span
         self.start, self.end = start, end
-        self._batch, self._row = batch, row
+        self._batch, self._row = batch, row  # type: ignore[misc]  # they are the base's slots
 
     def __reduce__(self) -> tuple[type["Prediction"], tuple[Any, ...]]:
         return type(self), astuple(self)  # without the model
