@@ -81,6 +81,19 @@ def test_each_name_gets_its_own_sentiment(model):
 def test_a_post_to_a_handle_is_all_about_it(model):
     text = "@acme I am on flight 12. It leaves at 5. It is in Boston. Worst service ever"
     assert model.predict(text, about="acme")[0].label == "negative"
+    assert model.predict(text, about="acme")[0].span == model.predict(text)[0].span
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("I fly Acme on Monday. Delta was awful", "neutral"),
+        ("Delta was awful, the Acme flight is at 5", "neutral"),
+        ("I flew Acme on Monday. It was awful", "negative"),
+    ],
+)
+def test_a_feeling_carries_over_unless_it_is_about_another_name(model, text, label):
+    assert model.predict(text, about="Acme")[0].label == label
 
 
 def test_names_follow_their_texts_across_batches(model):

@@ -19,12 +19,12 @@ class Priors(NamedTuple):
     """How far each kind of input may move a logit, as a standard deviation."""
 
     bias: float = 0.7
-    logits: float = 0.8
+    logits: float = 2.0
     features: float = 0.7
-    terms: float = 1.2
+    terms: float = 1.1
 
 
-PRIORS = Priors()
+PRIORS = Priors()  # chosen on reviews, Reddit comments and tweets
 _NEW_LABELS_FREEDOM = 3.0  # the base model says less about labels that it doesn't have
 
 

@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from tse import __version__
 from tse.analysis.labelling import check_label_count
 from tse.analysis.spans import are_shifted
 from tse.errors import InputError, printable
@@ -23,6 +22,7 @@ from tse.tables.frames import Posts, read_posts
 from tse.tables.posts import ReadOptions
 from tse.text.labels import clean_label
 from tse.training.data.folds import read_folds
+from tse.version import __version__
 
 _MOST_GROUPS = 200
 _TITLES = {

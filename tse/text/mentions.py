@@ -10,6 +10,10 @@ from tse.text.emoji import APOSTROPHES
 # A letter or digit of a script that puts spaces between its words.
 _LETTER = regex.compile(r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])[\p{L}\p{N}]")
 _OPENING_HANDLES = re.compile(r"[\s.\"“]*(?:(?:hey|hi|dear),?\s+)?(?:@\w+[\s,]+)*@", re.IGNORECASE)
+_NAME_AS_SUBJECT = re.compile(
+    r"\s*(?!(?:I|It|We|You|He|She|They|Th(?:e|is|at|ese|ose|ere)|My|Our|\w+(?:thing|one|body|ly))\b)"
+    r"(?:[A-Z@]\w+ ){1,2}(?:(?:is|are|was|were|has|have|had|did|does)(?:n.?t)?|lost|[a-z]{3,}ed)\b"
+)
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 
 
@@ -29,6 +33,11 @@ def find_mentions(text: str, name: str) -> list[tuple[int, int]]:
 def is_addressed(text: str, start: int) -> bool:
     """Whether the mention that starts here is one of the handles that open the post."""
     return bool(_OPENING_HANDLES.fullmatch(text, 0, start))
+
+
+def opens_with_name(text: str, start: int) -> bool:
+    """Whether the clause that starts here has a name for its subject, as "Delta was late" has."""
+    return bool(_NAME_AS_SUBJECT.match(text, start))
 
 
 @lru_cache(maxsize=1 << 12)
