@@ -34,9 +34,12 @@ class Groups(NamedTuple):
         if self.members is not None:
             found = found.join(self.members.rename("member"), on="row", how="inner")
         first, *second = (found[each] for each in ("about", "member") if each in found)
-        names = first.str.cat(second, sep=" · ") if second else first
+        names = first + " · " + second[0] if second else first
         places = found.place.to_numpy()
-        return {str(name): places[own] for name, own in names.groupby(names.array).indices.items()}
+        return {
+            str(name): places[own]
+            for name, own in found.assign(name=names.array).groupby("name").indices.items()
+        }
 
 
 def read_groups(posts: Posts, by: str) -> Groups:

@@ -97,8 +97,11 @@ def _mapping(path: Path) -> Iterable[tuple[str, str]]:
         root = yaml.compose(read_text(path).expandtabs(), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise InputError(f"Can't read {path}: {error}") from error
-    for name, listed in root.value if isinstance(root, yaml.MappingNode) else [(None, None)]:
+    misshapen = InputError(f"{path} must map each topic's name to a list of its keywords.")
+    if not isinstance(root, yaml.MappingNode):
+        raise misshapen
+    for name, listed in root.value:
         words = listed.value if isinstance(listed, yaml.SequenceNode) else [listed]
         if not all(isinstance(each, yaml.ScalarNode) for each in (name, *words)):
-            raise InputError(f"{path} must map each topic's name to a list of its keywords.")
+            raise misshapen
         yield name.value, ",".join(word.value for word in words)

@@ -102,7 +102,7 @@ class PhraseIndex:
             )
             is_repeat = fullest in kept or (shared[fullest, kept] > overlap * counts[fullest]).any()
             if not is_repeat and texts[fullest].replace(" ", "") != own_name:
-                kept.append(fullest)
+                kept.append(int(fullest))
             if len(kept) == limit:
                 break
         return [Phrase(texts[each], int(counts[each]), int(numbers[each])) for each in kept]
@@ -113,7 +113,7 @@ class PhraseIndex:
         return " ".join(self._corpus.words[token] for token in tokens)
 
 
-def surprise(counts: Ints, size: int, other_counts: Floats, other_size: int) -> Floats:
+def surprise(counts: Ints, size: int, other_counts: Ints, other_size: int) -> Floats:
     """How far counts among `size` posts exceed what other posts predict, or 0 if they don't.
 
     It is a Poisson log-likelihood ratio.

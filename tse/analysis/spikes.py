@@ -98,7 +98,7 @@ def _scan(
     ]
 
 
-def _is_significant(windows: pd.DataFrame, overall_share: float) -> "pd.Series[bool]":
+def _is_significant(windows: pd.DataFrame, overall_share: float) -> Bools:
     """By a weighted Bonferroni test of the rise in each window's share."""
     posts, usual = windows.posts, windows.usual_posts
     evidence = xlogy(posts, posts / usual) - posts + usual
@@ -112,7 +112,7 @@ def _is_significant(windows: pd.DataFrame, overall_share: float) -> "pd.Series[b
     is_sharp = (pace >= _SHARP_PACE).reindex(windows.index, fill_value=False)
     p_value = windows.p_value.mask(is_sharp & (windows.usual_share > overall_share), beside_overall)
     is_saturated = is_surge & windows.is_crowded & (windows.usual_share >= _SATURATED)
-    return (p_value <= threshold) | is_saturated
+    return np.asarray((p_value <= threshold) | is_saturated)
 
 
 def _disjoint(windows: pd.DataFrame, score: str) -> pd.DataFrame:
@@ -144,7 +144,8 @@ def _windows(posts: pd.DataFrame, step: pd.Timedelta) -> Iterator[pd.DataFrame]:
     def elapsed(until: Ints) -> Ints:
         """[times, parts of the day]: how many steps of each part come before each time."""
         days, rest = np.divmod(until[:, None], parts * part_steps)
-        return days * part_steps + (rest - np.arange(parts) * part_steps).clip(0, part_steps)
+        today = (rest - np.arange(parts) * part_steps).clip(0, part_steps)
+        return np.asarray(days * part_steps + today)
 
     all_posts, negatives = running(np.ones(len(posts), bool)), running(posts.negative.to_numpy())
     # A few posts from before a group's collection began would make all the rest a surge.

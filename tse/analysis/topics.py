@@ -39,7 +39,8 @@ class Topics(NamedTuple):
 
 def find_topics(corpus: Corpus, phrases: PhraseIndex, negative: Bools) -> Topics:
     """One topic for each post, the same on every run."""
-    clusters = _cluster(_terms(corpus), negative)
+    with threadpool_limits(1):  # on matrices this small, BLAS's other threads only spin
+        clusters = _cluster(_terms(corpus), negative)
     topics: dict[str, int] = {}
     numbers = np.full(corpus.size, -1)
     for cluster in np.unique(clusters[clusters >= 0]):
@@ -65,7 +66,6 @@ def _terms(corpus: Corpus) -> csr_array:
     return corpus.incidence(places, numbers[corpus.tokens[places]], len(distinct))
 
 
-@threadpool_limits.wrap(1)  # on matrices this small, BLAS's other threads only spin
 def _cluster(terms: csr_array, negative: Bools) -> Ints:
     """Each post's cluster, or -1."""
     random = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 """Shares of a feeling by group, period and topic, with its spikes and the reasons given for it."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -254,7 +254,7 @@ class Trends:
     def _peak(self, subset: Subset, unit: Unit) -> Peak | None:
         posts = self.posts[["time", "negative"]].iloc[subset.places]
         periods = posts.groupby(posts.time.dt.to_period(unit.frequency)).indices
-        shares = {
+        shares: dict[Any, Share] = {
             period: self._estimator.share(subset.places[own]).as_labelled
             for period, own in periods.items()
             if len(own) >= ENOUGH_POSTS

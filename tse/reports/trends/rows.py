@@ -42,7 +42,7 @@ def write_rows(
 ) -> None:
     """`added` has a row for each of those in `batches`."""
     taken = [column.name for column in reader.columns]
-    names = {kind: free_name(kind, taken) for kind in added}
+    names = {kind: free_name(kind, taken) for kind in added.columns}
     cells = added.astype(object).where(added.notna(), None)
 
     def extended() -> Iterator[Batch]:
