@@ -26,6 +26,7 @@ def model():
         (MIXED, ["Delta was fantastic", "United lost my bag"]),
         ("Good food. Bad wine!!! 😡", ["Good food.", "Bad wine!!! 😡"]),
         ("nice but slow", ["nice", "slow"]),
+        ("Awful. @acme #fail", None),
         ("Great, another delay", None),
         ("fast, cheap and good", None),
         ("Mr. Smith was nothing but kind", None),

@@ -5,18 +5,21 @@ from typing import NamedTuple
 import regex
 
 _FEWEST_WORDS = 3  # on each side of a minor break, so that lists and greetings stay whole
-_SHORTENED = r"(?<!\b(?:mrs?|ms|dr|st|vs|etc|approx|\p{L}\.\p{L}))"
+_SHORTENED = r"\b(?:mrs?|ms|dr|st|vs|etc|approx|\p{L}\.\p{L})\."
+_TURNS = "but|however|although|whereas|except"
+# A match with no `stop` is a minor break. Each branch starts with a character, to be quick.
 _BREAK = regex.compile(
     rf"""
-    (?P<stop> (?: [!?…] | {_SHORTENED}\. | (?<!&\#?\w{{2,8}});(?!\)) ) ["”')]* ) (?=\s)
-    | (?<=\w) (?P<stop> \.{{2,}}+ ) (?=\w)
-    | (?P<stop>) (?: \n | <br\ ?/?> | </p> )
-    | (?P<stop>) \b (?<!(?:thing|all|help|none)\ )
-        (?: but | however | although | whereas | (?<=,\ )(?:yet|while|though) | except ) \b ,?
-    | ,(?=\s) | \s[-–]\s | — | (?<=\s)(?: and | & | &amp; | while | though )(?=\s)
+    (?P<stop> (?: [!?…] | \.(?<!{_SHORTENED}) | ;(?<!&\#?\w{{2,8}};)(?!\)) ) ["”')]* ) (?=\s)
+    | (?P<stop> \.(?<=\w\.)\.++ ) (?=\w)
+    | (?: \n | <br\ ?/?> | </p> ) (?P<stop>)
+    | \ (?:{_TURNS})\b (?<!(?:thing|all|help|none)\ but) ,? (?P<stop>)
+    | ,\ ?(?:{_TURNS}|yet|while|though)\b ,? (?P<stop>)
+    | ,(?=\s) | — | \ (?: [-–] | and | & | &amp; | while | though )(?=\s)
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
+_ORDINARY_WORD = regex.compile(r"(?<!\S)(?![@#]|https?://)\S*?[\p{L}\p{N}]")
 
 
 class Clause(NamedTuple):
@@ -33,15 +36,15 @@ def split_clauses(text: str) -> list[Clause]:
         if found and found["stop"] is None:
             minor_breaks.append(found.span())
             continue
-        end = found.end("stop") if found else len(text)
+        end = found.start() + len(found["stop"]) if found else len(text)
         sentence = clauses[-1].sentence + 1 if clauses else 0
         for before, after in minor_breaks:
             if _is_long(text[start:before]) and _is_long(text[after:end]):
                 clauses.append(Clause(start, before, sentence))
                 start = after
-        if any(map(str.isalnum, text[start:end])):
+        if _ORDINARY_WORD.search(text[start:end]):
             clauses.append(Clause(start, end, sentence))
-        elif clauses and text[start:end].strip():  # an emoji after a full stop belongs before it
+        elif clauses and text[start:end].strip():  # emoji and tags belong with what they follow
             clauses[-1] = clauses[-1]._replace(end=end)
         start, minor_breaks = found.end() if found else end, []
     return clauses or ([Clause(0, len(text), 0)] if text.strip() else [])
