@@ -13,7 +13,8 @@ from tse.inputs.terms import SparseMatrix
 
 _MOST_STEPS = 300
 _MEMORY = 10
-_TOLERANCE = 1e-6  # of a step's gain, as a share of the loss
+_USUAL_CURVATURE = 0.1  # p (1 - p), for a label's probability p
+_TOLERANCE = 1e-5  # of a step's gain, as a share of the loss
 
 
 class _Step(NamedTuple):
@@ -29,20 +30,27 @@ def fit_regression(
 
     Each weight has a standard normal prior, so an input's scale says how freely it may be used.
     """
-    width, dense_t, sparse_t = dense.shape[1], dense.T.copy(), sparse.transposed()
-    truth = np.arange(len(labels)), labels
+    # On these axes and scales the loss is nearly round, and takes far fewer steps to minimise.
+    variances, axes = np.linalg.eigh(dense.T @ dense)
+    squares = np.concatenate(
+        [variances, np.bincount(sparse.columns, sparse.values**2, sparse.shape[1])]
+    )
+    scales = 1 / np.sqrt(1 + _USUAL_CURVATURE * squares[:, None])
+    dense, width = dense @ axes, len(axes)
+    dense_t, sparse_t, truth = dense.T.copy(), sparse.transposed(), (np.arange(len(labels)), labels)
 
-    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(-1, offsets.shape[1])
+    def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
+        weights = scales * point.reshape(len(scales), -1)
         errors = softmax(offsets + product(dense, weights[:width]) + sparse @ weights[width:])
-        loss = _dot(flat, flat) / 2 - _dot(row_weights, np.log(errors[truth].clip(1e-300)))
+        loss = (weights**2).sum() / 2 - _dot(row_weights, np.log(errors[truth].clip(1e-300)))
         errors[truth] -= 1
         errors *= row_weights[:, None]
-        return loss, flat + np.vstack([product(dense_t, errors), sparse_t @ errors]).ravel()
+        gradient = weights + np.vstack([product(dense_t, errors), sparse_t @ errors])
+        return loss, (scales * gradient).ravel()
 
-    start = np.zeros((width + sparse.shape[1]) * offsets.shape[1])
-    weights = _minimise(loss_and_gradient, start).reshape(-1, offsets.shape[1])
-    return weights[:width], weights[width:]
+    best = _minimise(loss_and_gradient, np.zeros(len(scales) * offsets.shape[1]))
+    weights = scales * best.reshape(len(scales), -1)
+    return axes @ weights[:width], weights[width:]
 
 
 def _minimise(function: Callable[[Floats], tuple[float, Floats]], point: Floats) -> Floats:

@@ -60,7 +60,9 @@ def _show(recipe: Recipe, reference: Recipe) -> None:
         if difference := result["differences"].get(metric):
             line += "   {mean:+.4f} [{low:+.4f}, {high:+.4f}]".format(**difference)
         print(line)
-    if recipe is not reference:
+    if recipe is not reference and not result["paired_rows"]:
+        print(f"  It shares no post with {reference.name}.")
+    elif recipe is not reference:
         print(
             f"  Differences are from {reference.name}, on {result['paired_rows']:,} shared posts."
         )

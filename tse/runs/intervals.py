@@ -32,11 +32,6 @@ class Share(NamedTuple):
         low, high = ((middle + side * reach) / (size + _Z**2) for side in (-1, 1))
         return Interval(hits / size, max(low, 0.0), min(high, 1.0))
 
-    def is_above(self, other: "Share") -> bool:
-        """By more than the 95% interval of the difference, by Newcombe's method."""
-        own, theirs = self.interval, other.interval
-        return own.mean - theirs.mean > math.hypot(own.mean - own.low, theirs.high - theirs.mean)
-
 
 def bootstrap(values: ArrayLike) -> Interval:
     """The mean and its 95% percentile interval. For a paired one, pass per-post differences."""
