@@ -44,6 +44,7 @@ def run(
         access_log=False,  # a client may put a post in the URL
         proxy_headers=False,
         limit_concurrency=_MOST_CONNECTIONS,
+        timeout_keep_alive=75,  # longer than a load balancer's usual 60, or it would see resets
         timeout_graceful_shutdown=round(3 * settings.limits.max_wait) + 1,
         timeout_worker_healthcheck=60,
     )
