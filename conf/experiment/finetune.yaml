@@ -6,7 +6,7 @@ defaults:
 init: bundled
 optimizer:
   batch_size: 32
-  lr: 1e-3
+  lr: 3e-3
   weight_decay: 0.0
   warmup: 0.1
   epochs: 3

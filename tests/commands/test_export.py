@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.helpers import run, sample
+from tests.helpers import SMALL, run, sample, write_obvious
 from tse import load
+from tse.export.graph import rounded
 
 
 @pytest.fixture(params=["crf_run", "roberta_run"])
@@ -23,12 +24,26 @@ def test_an_export_answers_as_its_run_does_without_torch(trained, tse, tmp_path)
     assert run([sys.executable, "-c", script, tmp_path / "out"]) == "False\n"
 
 
-@pytest.mark.parametrize(("allowed", "precision"), [(1, "int8"), (-1, "fp32")])
+@pytest.fixture(scope="module")
+def obvious_run(train, tmp_path_factory):
+    data = write_obvious(tmp_path_factory.mktemp("obvious") / "posts.csv")
+    return train(
+        *SMALL, data, "optimizer.lr=0.02", "optimizer.batch_size=8", "trainer.max_epochs=3"
+    )
+
+
+@pytest.mark.parametrize("precision", ["int8", "fp32"])
 def test_int8_is_used_only_if_it_holds_the_score(
-    crf_run, tse, tmp_path, monkeypatch, allowed, precision
+    obvious_run, tse, tmp_path, monkeypatch, precision
 ):
-    monkeypatch.setattr("tse.commands.export._ALLOWED_LOSS", {"jaccard": allowed})
-    assert f"({precision}, " in tse("export", crf_run, "-o", tmp_path / "out")
+    def ruinously(matrix, **options):
+        return rounded(0 * matrix, **options)
+
+    if precision == "fp32":
+        monkeypatch.setattr("tse.export.quantising.rounded", ruinously)
+    assert f"({precision}, " in tse("export", obvious_run, "-o", tmp_path / "out")
+    [found] = load(tmp_path / "out").predict("I hate the 99 bus")
+    assert found.label == "negative"
 
 
 def test_an_export_overwrites_nothing(crf_run, tse):

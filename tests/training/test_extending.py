@@ -71,6 +71,14 @@ def test_a_network_of_ones_own_predicts_and_exports_without_its_code(train):
     assert "mine" not in sys.modules
 
 
+def test_a_networks_settings_may_be_in_the_users_own_file(train):
+    Path("conf/model").mkdir(parents=True)
+    Path("conf/model/bag.yaml").write_text(
+        "# @package _global_\ndefaults: [/recipe: default]\nmodel: {name: bag, _target_: mine.Bag}"
+    )
+    assert metrics_of(train("--config-dir", "conf", "model=bag"))["model"] == "bag"
+
+
 def test_a_label_loss_takes_effect(train):
     run = train(
         *QUICK, write_obvious("a.csv"), "+loss._target_=mine.Contrary", "callbacks.keep=last"

@@ -1,10 +1,11 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 
 import tse
-from tests.helpers import SMALL, TRAIN, metrics_of, read_csv, run, sample, write_obvious
+from tests.helpers import SMALL, TRAIN, corpus_of, metrics_of, read_csv, run, sample, write_obvious
 
 
 def history_of(folder):
@@ -81,6 +82,17 @@ def test_fit_trains_on_a_frame_and_leaves_a_run_that_resumes(train, tmp_path):
     assert [each.label for each in model.predict(frame.body[:100])] == list(scored.label)
     train(f"resume={tmp_path}", "trainer.max_epochs=2")
     assert len(history_of(tmp_path)) == 2
+
+
+def test_fit_keeps_offsets_and_leaves_nothing_after_a_mistake(tmp_path):
+    frame = pd.DataFrame({"text": [f"good {n} good" for n in range(9)], "span": [[7, 11]] * 9})
+    frame["label"] = ["a", "b", "c"] * 3
+    with pytest.raises(tse.errors.InputError, match=r"no setting model\.size"):
+        tse.fit(frame, "+model.size=1", output=tmp_path)
+    assert not list(tmp_path.iterdir())
+    tse.fit(frame, "data.fold=all", model="naive_bayes", output=tmp_path)
+    copied = corpus_of(train=str(tmp_path / "examples" / "train.jsonl"), fold="all").train
+    assert list(copied.span_start) == [7] * 9
 
 
 def test_the_seed_decides_the_weights(train):

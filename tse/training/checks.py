@@ -23,7 +23,13 @@ from tse.training.config import (
 
 _CLOSED: dict[str, type[Any]] = {"": Config, "data": Data, "teacher": Teacher, "run": Run}
 # Limits that a baseline keeps to anyway: it is fitted in one pass on the CPU, and draws no bar.
-_TRUE_OF_BASELINES = {"max_epochs": [1], "accelerator": ["cpu"], "enable_progress_bar": [False]}
+_TRUE_OF_BASELINES: dict[str, object] = {
+    "max_epochs": 1,
+    "accelerator": "cpu",
+    "devices": 1,
+    "cuda_graphs": False,
+    "enable_progress_bar": False,
+}
 
 
 def parse(values: Mapping[str, Any]) -> Config:
@@ -51,18 +57,6 @@ def unknown_key(key: str, known: Collection[str]) -> InputError:
     return InputError(f"There is no setting {key}.{choices}")
 
 
-def flattened(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Each value under its dotted key. A list's items are numbered, as Hydra's overrides do."""
-    flat: dict[str, Any] = {}
-    for name, value in values.items():
-        if value and isinstance(value, dict | list):
-            inner = value if isinstance(value, dict) else dict(enumerate(value))
-            flat |= flattened(inner, f"{prefix}{name}.")
-        else:
-            flat[f"{prefix}{name}"] = value
-    return flat
-
-
 def check_all_used(config: Config, typed: Collection[str], *, in_sweep: bool) -> None:
     """Refuse a setting that would change nothing. `typed` are the command line's keys."""
     if config.features and config.model_fields_set >= NETWORK_KEYS:
@@ -82,8 +76,8 @@ def _unused_by_baseline(
         yield key, reason
     for section, default in (("trainer", Trainer()), ("callbacks", Callbacks())):
         for name, value in getattr(config, section):
-            harmless = [getattr(default, name, None), *_TRUE_OF_BASELINES.get(name, [])]
-            if name != "gpus" and value not in harmless:
+            usual = getattr(default, name, None)
+            if name != "gpus" and value not in (usual, _TRUE_OF_BASELINES.get(name, usual)):
                 yield f"{section}.{name}", reason
     if config.data.sources:
         yield "data.sources", reason

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from tse.arrays import Floats
 from tse.errors import InputError
 from tse.export.restoring import restored
 from tse.inference.card import ModelCard
@@ -24,7 +25,7 @@ from tse.training.data.corpus import Corpus
 from tse.training.data.training_set import Targets, TrainingSet
 from tse.training.leakage import check_unseen
 
-_OTHER_LABELS_WEIGHT = 0.2  # spans must also be found for labels that a post doesn't have
+_OTHER_LABELS_WEIGHT = 0.2
 
 
 def open_start(
@@ -113,7 +114,12 @@ def with_own_spans(
         for label, match in enumerate(matches):
             old = likeliest if match is None else np.full(len(batch), match)
             spans.put((batch, label), Candidates.of(teacher.span_probabilities(logits, old)))
-    weights = rows.targets.labels.sum(1).clip(_OTHER_LABELS_WEIGHT)
-    weights /= weights.sum(1, keepdims=True) * spans.probabilities.sum(2)
+    weights = _span_weights(rows.targets.labels.sum(1)) / spans.probabilities.sum(2)
     spans = spans._replace(probabilities=spans.probabilities * weights[..., None])
     return replace(rows, targets=Targets(rows.targets.labels, spans))
+
+
+def _span_weights(labels: Floats) -> Floats:
+    """From label targets [B, L]. Spans must also be found for labels that a post doesn't have."""
+    weights = labels.clip(_OTHER_LABELS_WEIGHT)
+    return weights / weights.sum(1, keepdims=True)  # type: ignore[no-any-return]

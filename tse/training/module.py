@@ -19,7 +19,7 @@ from tse.models.runtime import TorchModel
 from tse.runs.scoring import metrics, prediction_table
 from tse.training.config import Config
 from tse.training.data.datamodule import Chunk, TrainingBatch
-from tse.training.devices.graphs import GraphSetting, training_loss
+from tse.training.devices.graphs import GraphedLoss, GraphSetting, training_loss
 from tse.training.label_loss import LabelLoss
 from tse.training.losses import batch_loss, with_adversary
 from tse.training.optimizers import Optimization
@@ -46,6 +46,7 @@ class SentimentModule(LightningModule):
         self.optimization, self.monitor, self.label_loss = optimization, monitor, label_loss
         self.label_weight, self.adversarial = config.loss.label_weight, config.loss.adversarial
         self.cuda_graphs: GraphSetting = config.trainer.cuda_graphs
+        self._has_own_callbacks = bool(config.callbacks.options)
         self._training_loss: Callable[[TrainingBatch], Tensor] = self.loss
         self._answered: list[tuple[Ints, ScoredBatch]] = []
 
@@ -68,6 +69,12 @@ class SentimentModule(LightningModule):
             # Other strategies move or split the weights that a recording would point to.
             weights_stay=type(self.trainer.strategy) in (SingleDeviceStrategy, DDPStrategy),
         )
+
+    def on_train_epoch_start(self) -> None:
+        # A user's callback may have unfrozen weights, or changed a setting that a recording holds.
+        loss = self._training_loss
+        if self._has_own_callbacks and isinstance(loss, GraphedLoss) and not loss.gave_up:
+            self.on_train_start()
 
     def on_train_end(self) -> None:
         self._training_loss = self.loss  # frees the recordings' memory

@@ -78,7 +78,11 @@ class NetworkLearner:
         self.own_class: str | None = config.model.options.get(TARGET)
         self.label_loss = LabelLoss(config.loss, corpus.train, corpus.labels)
         start = open_start(config, recipe.network, recipe.typed_options, corpus)
-        self.training_set = self._training_set(start)
+        self.training_set, self.shifted = self._training_set(), corpus.shifted
+        if start and start.card.finds_spans and not self.training_set.has_spans:
+            log.info(f"{corpus.source} has no spans, so {config.init} teaches its own.")
+            device, self.shifted = hardware.accelerator, start.card.shifted
+            self.training_set = with_own_spans(self.training_set, start, corpus.labels, device)
         torch.manual_seed(config.seed)
         network = refitted(start, corpus) if start else self._new_network(vectors)
         self.model = TorchModel(self._card(network, start), network)
@@ -87,7 +91,7 @@ class NetworkLearner:
         network.train()
         self.monitor = self._monitor()
 
-    def _training_set(self, start: TorchModel | None) -> TrainingSet:
+    def _training_set(self) -> TrainingSet:
         config, corpus, device = self.config, self.corpus, self.hardware.accelerator
         rows = labelled_set(
             corpus.train,
@@ -98,9 +102,6 @@ class NetworkLearner:
         )
         if config.teacher.models:
             rows = taught_set(rows, corpus, device, **config.teacher.model_dump())
-        if start and start.card.finds_spans and not rows.has_spans:
-            log.info(f"{corpus.source} has no spans, so {config.init} teaches its own.")
-            rows = with_own_spans(rows, start, corpus.labels, device)
         return rows
 
     def _new_network(self, vectors: WordVectors | None) -> Network:
@@ -130,7 +131,7 @@ class NetworkLearner:
             kind=self.own_class or model.name,
             labels=corpus.labels,
             finds_spans=network.finds_spans and self.training_set.has_spans,
-            shifted=corpus.shifted,
+            shifted=self.shifted,
             trained_on=provenance(corpus, earlier_cards(self.config)),
             settings=network.settings,
             temperature=temperature,

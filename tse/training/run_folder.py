@@ -16,7 +16,7 @@ import yaml
 from tse.errors import InputError
 from tse.files import atomic_write, expanded
 from tse.runs.config import CONFIG_FILE, CONFIG_VERSION, read_config
-from tse.training.checks import flattened, parse
+from tse.training.checks import parse
 from tse.training.compose import split_override
 from tse.training.config import DEFAULT_VECTORS, TARGET, Config
 from tse.training.errors import TrainingFailed
@@ -109,7 +109,7 @@ def load_run(
             reduce(_subsection, sections, saved)[name] = _at(current, path)
         elif key != "resume" and not _is_restated(path, saved, current):
             raise InputError(f"{key} can't change on resuming; only {', '.join(_RESUMABLE)} can.")
-    if _targets(saved).items() - _targets(current).items():
+    if set(_targets(saved)) - set(_targets(current)):
         raise InputError(
             f"{folder} names code to run, which tse imports only when you name it too. If you "
             f"trust it: {resume_command(folder, saved)}"
@@ -120,13 +120,17 @@ def load_run(
 
 
 def resume_command(folder: Path, settings: Mapping[str, Any]) -> str:
-    overrides = [f"+{key}={target}" for key, target in _targets(settings).items()]
+    overrides = [f"+{key}={target}" for key, target in _targets(settings)]
     return shlex.join(["python", "-m", "tse.train", f"resume={folder}", *overrides])
 
 
-def _targets(settings: Mapping[str, Any]) -> dict[str, str]:
-    flat = flattened(settings)
-    return {key: str(value) for key, value in flat.items() if key.endswith(f".{TARGET}")}
+def _targets(node: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each `_target_` at any depth, under its dotted key. A list's items are numbered."""
+    if isinstance(node, Mapping | list):
+        for name, value in node.items() if isinstance(node, Mapping) else enumerate(node):
+            if name == TARGET:
+                yield f"{prefix}{name}", str(value)
+            yield from _targets(value, f"{prefix}{name}.")
 
 
 def _is_restated(path: list[str], saved: Mapping[str, Any], current: Mapping[str, Any]) -> bool:
