@@ -215,7 +215,7 @@ def nodes():
 
 
 def test_two_nodes_train_one_model_and_score_every_row_once(train, nodes, start, tmp_path):
-    # Each node scores a chunk. Validation's labels are shuffled, so the last epoch isn't the best.
+    # Both nodes score rows. Their labels are wrong, so the last epoch isn't the best.
     table = sample().sample(1100, replace=True, random_state=0)
     table = table.assign(textID=range(1100), text=table.text + [f" zz{n}" for n in range(1100)])
     table.assign(sentiment=table.sentiment.map(WRONG)).to_csv(tmp_path / "val.csv", index=False)
@@ -246,9 +246,9 @@ def test_two_nodes_train_one_model_and_score_every_row_once(train, nodes, start,
 
     folder = tmp_path / "first"
     assert not (tmp_path / "second").exists()
-    assert metrics_of(folder)["steps"] == 4 * 12  # 750 rows, 32 on each node
+    assert metrics_of(folder)["steps"] == 4 * 6  # 750 rows, 64 a step on each node
     best = torch.load(folder / "checkpoints" / "best.ckpt", weights_only=True)
-    assert best["global_step"] < 4 * 12
+    assert best["global_step"] < 4 * 6
     alone = train(f"init={folder}", *data, "trainer.max_epochs=0")
     assert len(read_csv(folder / "predictions.csv")) == 1100
     assert (folder / "predictions.csv").read_bytes() == (alone / "predictions.csv").read_bytes()
