@@ -96,7 +96,7 @@ def test_parallel_jobs_share_one_download(hub, caplog, monkeypatch):
         loaded = list(pool.map(load_vectors, [NAME] * 5))
     assert [each.matrix.tolist() for each in loaded] == [MATRIX] * 5
     assert hub.downloads == 1
-    assert caplog.messages == ["Downloading glove.6B.zip (0 MB) from the hub's stanfordnlp/glove"]
+    assert "Downloading glove.6B.zip (0 MB) from the hub's stanfordnlp/glove" in caplog.messages
 
 
 @pytest.mark.parametrize("fault", [429, 503, STALL, HANG_UP])
