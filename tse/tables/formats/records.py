@@ -41,7 +41,8 @@ def read(text: Text, expect: Collection[str], *, named_lines: bool) -> Table:
         return (_posts(each, pages, text) for each in values)
 
     # A flat file needs every column before its first row, so a file is read twice for its keys.
-    rest, seen, names = posts(), [], []
+    names: list[str] = []
+    rest, seen = posts(), []
     is_line_a_post, count, has_paused = by_line, 0, False
     for lines, records in rest:
         names = _keys(names, records, text)
