@@ -74,7 +74,7 @@ def main() -> None:
             warming = spark.range(64).selectExpr("'hi' AS text")
             tse.spark.predict(warming, "text", model).collect()
             for title, kills in ("Spark", False), ("Spark, one executor killed", True):
-                killer = threading.Thread(target=_kill_midway, args=[spark])
+                killer = threading.Thread(target=_kill_midway, args=[spark], daemon=True)
                 if kills:
                     killer.start()
                 started = time.perf_counter()
