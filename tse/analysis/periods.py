@@ -96,7 +96,7 @@ class Timeline:
 
 def _without_strays(times: "pd.Series[pd.Timestamp]") -> "pd.Series[pd.Timestamp]":
     """Strays are few, and lie beyond a gap that is long even beside the span of the rest."""
-    ordered = times.sort_values(ignore_index=True)
+    ordered = times.sort_values().reset_index(drop=True)
     tail = round(_MOST_STRAYS * len(ordered))
     first, last = tail, len(ordered) - 1 - tail
     longest = max(2 * (ordered[last] - ordered[first]), _LEAST_GAP)
