@@ -7,6 +7,7 @@ import tse
 from tests.helpers import SMALL, sample, span_tables, write_obvious
 from tse import cli
 from tse.text.jaccard import jaccard
+from tse.training.config import Data
 from tse.training.data.corpus import load_corpus
 from tse.training.data.training_set import labelled_set
 from tse.training.distil.augment import augmented
@@ -37,6 +38,29 @@ def test_targets_mix_the_label_with_the_ensembles_probabilities(crf_run, roberta
         ):
             # Teachers may run in bf16.
             np.testing.assert_allclose(mixed, share * theirs + (1 - share) * true, atol=0.01)
+
+
+def test_a_teacher_labels_as_many_posts_as_its_limit_and_only_the_heads_it_has(
+    crf_run, roberta_run, tmp_path
+):
+    (tmp_path / "tweets.txt").write_text("what a day\nlate again\nso so\n", encoding="utf-8")
+    other = write_obvious(tmp_path / "other.csv").partition("=")[2]
+    corpus = load_corpus(Data(sources=[{"name": "a"}, {"name": "b", "path": other}]))
+    labelled, runs = (
+        labelled_set(corpus.train, corpus.labels, heads=2),
+        [str(crf_run), str(roberta_run)],
+    )
+    options = {"tweets": str(tmp_path / "tweets.txt"), "limit": [2, 1], "augment": 0, "share": 0.5}
+    taught = taught_set(labelled, corpus, "cpu", models=runs, **options)
+    assert taught.windows.texts[-2:] == ["what a day", "late again"]
+    last_labelled, by_both, by_one = 2 * taught.targets.labels[-3:]
+    np.testing.assert_allclose(
+        by_both[0], tse.load(*runs).answer(["what a day"]).probabilities[0], atol=0.01
+    )
+    np.testing.assert_allclose(
+        by_one[0], tse.load(crf_run).answer(["late again"]).probabilities[0], atol=0.01
+    )
+    assert (by_both[1].tolist(), last_labelled[1].tolist()) == ([0, 0, 0], [0, 0, 1])
 
 
 def test_made_up_posts_are_new_repeatable_and_drawn_by_weight():

@@ -137,8 +137,9 @@ class Loss(OpenSection):
 class Teacher(Section):
     models: Paths = []  # saved models whose mean probabilities are learned. Repeat one to weigh it
     tweets: str | list[str] | None = None  # files of unlabelled posts
-    limit: NonNegativeInt | None = None  # how many of those posts to use
     augment: NonNegativeInt = 0  # how many more posts to make, by splicing and altering them all
+    # How many unlabelled posts to use. A list gives each model its own, so a slow one can do fewer.
+    limit: NonNegativeInt | list[NonNegativeInt | None] | None = None
     share: Share = 0.5  # of a labelled row's target that comes from the teachers
 
 

@@ -1,14 +1,17 @@
 """Distillation: earlier models' probabilities as targets, on labelled and unlabelled posts."""
 
 import logging
+import random
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
 import torch
 from tqdm.auto import tqdm
 
-from tse.arrays import Floats
+from tse.arrays import Floats, Ints
+from tse.errors import InputError
 from tse.inference.ensemble import Ensemble
 from tse.inference.predictor import Predictor
 from tse.models.runtime import TorchModel
@@ -37,28 +40,32 @@ def taught_set(
     *,
     models: str | Sequence[str],
     tweets: str | Sequence[str] | None,
-    limit: float | None,
-    augment: float,
+    limit: int | Sequence[int | None] | None,
+    augment: int,
     share: float,
 ) -> TrainingSet:
     """The labelled rows, with the teachers' targets mixed into theirs, and then unlabelled posts.
 
     The keywords are the `teacher.*` settings.
     """
-    texts = unlabelled_texts(tweets, corpus)[: None if limit is None else int(limit)]
-    if augment:
-        neutral = corpus.train.text[corpus.train.sentiment == NEUTRAL]
-        weights = np.concatenate([corpus.train.repeats, np.ones(len(texts))])
-        texts += augmented([*corpus.train.text, *texts], weights, list(neutral), int(augment))
-    posts = Posts.cut(texts)
-    # A made-up post may happen to equal one that is held out.
-    unseen = np.flatnonzero([key not in corpus.held_out for key in dedup_keys(posts)])
-    unlabelled, _ = posts.windows(unseen)
-
     names = [models] if isinstance(models, str) else models
-    teachers = Predictor(open_earlier_models(names, corpus, device))
+    limits = limit if isinstance(limit, Sequence) else [limit] * len(names)
+    if len(limits) != len(names):
+        raise InputError("teacher.limit must be one number, or one for each of teacher.models.")
+    unlabelled = _unlabelled_posts(unlabelled_texts(tweets, corpus), corpus, augment)
+    reaches = [len(unlabelled) if each is None else min(each, len(unlabelled)) for each in limits]
+    unlabelled, owners = unlabelled.windows(np.arange(max(reaches)))
     windows = Posts.joined([labelled.windows, unlabelled])
-    targets = _teachers_targets(teachers, windows, corpus.heads, device)
+    ends = len(labelled.windows) + owners.searchsorted(reaches)
+
+    teachers, parts = open_earlier_models(names, corpus, device), []
+    for start, end in pairwise([0, *np.unique(ends)]):
+        present = Predictor([each for each, own in zip(teachers, ends, strict=True) if own >= end])
+        parts += _teachers_answers(present, windows, np.arange(start, end), corpus.heads, device)
+    labels, *spans = (
+        np.concatenate([part[name] for part in parts]) for name in ("labels", *Candidates._fields)
+    )
+    targets = Targets(labels, Candidates(*spans))
     _mix_in(targets, labelled.targets, 1 - share)
     return TrainingSet(windows, targets, np.append(labelled.repeats, np.ones(len(unlabelled))))
 
@@ -72,25 +79,33 @@ def unlabelled_texts(paths: str | Sequence[str] | None, corpus: Corpus) -> list[
     return unseen
 
 
-def _teachers_targets(
-    teachers: Predictor, windows: Posts, heads: Sequence[str], device: str
-) -> Targets:
+def _unlabelled_posts(texts: list[str], corpus: Corpus, augment: int) -> Posts:
+    """The texts, shuffled among that many made-up ones."""
+    if not augment:
+        return Posts.cut(texts)
+    neutral = corpus.train.text[corpus.train.sentiment == NEUTRAL]
+    weights = np.concatenate([corpus.train.repeats, np.ones(len(texts))])
+    texts = texts + augmented([*corpus.train.text, *texts], weights, list(neutral), augment)
+    random.Random(0).shuffle(texts)
+    posts = Posts.cut(texts)
+    # A made-up post may happen to equal one that is held out.
+    return posts.take(np.flatnonzero([key not in corpus.held_out for key in dedup_keys(posts)]))
+
+
+def _teachers_answers(
+    teachers: Predictor, windows: Posts, rows: Ints, heads: Sequence[str], device: str
+) -> list[Arrays]:
     """Cached in pieces, so that a stopped run keeps most of them and parallel jobs share them."""
     size = _WINDOWS_PER_CACHE_FILE[device]
     jobs = []
-    for rows in np.split(np.arange(len(windows)), range(size, len(windows), size)):
-        piece = windows.take(rows).compacted()
+    for some in np.split(rows, range(size, len(rows), size)):
+        piece = windows.take(some).compacted()
         key = teachers.digest, heads, piece.texts, piece.starts[piece.words.offsets].tolist()
         jobs.append((key, partial(_ask, piece=piece, heads=heads, device=device)))
 
     filled = teachers.workers.map(_fill, jobs)
     list(tqdm(filled, "Asking the teachers", len(jobs), leave=False, delay=2, disable=None))
-    pieces = [cached(key, partial(ask, teachers.ensemble)) for key, ask in jobs]
-    labels, *spans = (
-        np.concatenate([piece[name] for piece in pieces])
-        for name in ("labels", *Candidates._fields)
-    )
-    return Targets(labels, Candidates(*spans))
+    return [cached(key, partial(ask, teachers.ensemble)) for key, ask in jobs]
 
 
 def _fill(ensemble: Ensemble, key: object, ask: partial[Arrays]) -> None:
@@ -98,10 +113,14 @@ def _fill(ensemble: Ensemble, key: object, ask: partial[Arrays]) -> None:
 
 
 def _ask(ensemble: Ensemble, *, piece: Posts, heads: Sequence[str], device: str) -> Arrays:
-    """The fields of `Targets`. A teacher without one of the heads answers with its default."""
+    """The fields of `Targets`. Every teacher teaches the first head, and others that it has too."""
     names, count = heads or [None], len(ensemble.labels)
     labels = np.zeros((len(piece), len(names), count), np.float32)
     spans = Candidates.none(len(piece), count)
+    knowing = [
+        [number == 0 or name in model.card.heads for model in ensemble.models]
+        for number, name in enumerate(names)
+    ]
     cpu_bf16 = any(
         isinstance(model, TorchModel) and model.network.gains_from_cpu_bf16
         for model in ensemble.models
@@ -109,12 +128,14 @@ def _ask(ensemble: Ensemble, *, piece: Posts, heads: Sequence[str], device: str)
     dtype = mixed_precision_type(device, cpu_bf16)
     with torch.autocast(device, dtype, enabled=dtype is not None):
         for rows, logits in ensemble.run(piece):
-            for number, name in enumerate(names):
-                labels[rows, number] = ensemble.label_probabilities(logits, name)
+            for number, (name, knows) in enumerate(zip(names, knowing, strict=True)):
+                if members := list(compress(ensemble.models, knows)):
+                    theirs = list(compress(logits, knows))
+                    labels[rows, number] = Ensemble(members).label_probabilities(theirs, name)
             for label in range(count if ensemble.finds_spans else 0):
                 table = ensemble.span_probabilities(logits, np.full(len(rows), label))
                 spans.put((rows, label), Candidates.of(table))
-    weights = _normalised(labels.mean(1).clip(_LEAST_SPAN_WEIGHT), 1)[..., None]
+    weights = _normalised(_normalised(labels.sum(1), 1).clip(_LEAST_SPAN_WEIGHT), 1)[..., None]
     spans = spans._replace(probabilities=weights * _normalised(spans.probabilities, 2))
     return {"labels": labels / len(names), **spans._asdict()}
 
@@ -124,7 +145,8 @@ def _mix_in(targets: Targets, truth: Targets, share: float) -> None:
     rows = slice(len(truth.labels))
     own_head = truth.labels.sum(2, keepdims=True)
     taught = targets.labels[rows]
-    taught += share * (truth.labels / taught.shape[1] - own_head * taught)
+    own_share = np.where(taught.any(2, keepdims=True), share, 1)  # a head may have no teacher
+    taught += own_share * (truth.labels / taught.shape[1] - own_head * taught)
 
     theirs = targets.spans.take(rows)
     true = truth.spans._replace(probabilities=share * truth.spans.probabilities)
