@@ -7,9 +7,9 @@ defaults:
 data:
   language: en
   sources:
-    - {name: kaggle, weight: 3}
-    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 1.5, balance: true}
-    - {name: written, path: "${datasets:written/*.csv}", weight: 5}
+    - {name: kaggle, weight: 2}
+    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 1.25, balance: true}
+    - {name: written, path: "${datasets:written/*.csv}", weight: 4}
     - {name: dynasent, path: "${data.root}/general/dynasent.csv"}
 model:
   vectors: ???  # an experiment=general run
@@ -23,11 +23,11 @@ teacher:
     - ${data.root}/general/cebab.csv
     - ${data.root}/general/snippets.csv
     - ${data.root}/general/opinions-train.jsonl
-  augment: 1_500_000
-  share: 0.7
+  augment: 250_000
+  share: 0.6
 optimizer:
-  batch_size: 1024
-  lr: 6e-3
-  epochs: 8
+  batch_size: 256
+  lr: 5e-3
+  epochs: 5
 callbacks:
   keep: last
