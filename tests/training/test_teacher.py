@@ -63,6 +63,16 @@ def test_a_teacher_labels_as_many_posts_as_its_limit_and_only_the_heads_it_has(
     assert (by_both[1].tolist(), last_labelled[1].tolist()) == ([0, 0, 0], [0, 0, 1])
 
 
+def test_with_no_share_the_labelled_rows_keep_their_own_targets(crf_run):
+    corpus = load_corpus(Data())
+    labelled = labelled_set(corpus.train, corpus.labels)
+    options = {"tweets": None, "limit": None, "augment": 20, "share": 0}
+    taught = taught_set(labelled, corpus, "cpu", models=str(crf_run), **options).targets.labels
+    np.testing.assert_array_equal(taught[:600], labelled.targets.labels)
+    assert len(taught) > 600
+    np.testing.assert_allclose(taught[600:].sum((1, 2)), 1, atol=1e-5)
+
+
 def test_made_up_posts_are_new_repeatable_and_drawn_by_weight():
     texts = list(sample().text[:200])
     made = augmented(texts, np.ones(200), texts[:5], 400)

@@ -59,14 +59,17 @@ def taught_set(
     ends = len(labelled.windows) + owners.searchsorted(reaches)
 
     teachers, parts = open_earlier_models(names, corpus, device), []
-    for start, end in pairwise([0, *np.unique(ends)]):
+    if not share:  # they have no say in the labelled rows, so needn't spend time on them
+        parts.append({"labels": labelled.targets.labels, **labelled.targets.spans._asdict()})
+    for start, end in pairwise(np.unique([0 if share else len(labelled.windows), *ends])):
         present = Predictor([each for each, own in zip(teachers, ends, strict=True) if own >= end])
         parts += _teachers_answers(present, windows, np.arange(start, end), corpus.heads, device)
     labels, *spans = (
         np.concatenate([part[name] for part in parts]) for name in ("labels", *Candidates._fields)
     )
     targets = Targets(labels, Candidates(*spans))
-    _mix_in(targets, labelled.targets, 1 - share)
+    if share:
+        _mix_in(targets, labelled.targets, 1 - share)
     return TrainingSet(windows, targets, np.append(labelled.repeats, np.ones(len(unlabelled))))
 
 
