@@ -6,7 +6,6 @@ defaults:
 root: ???
 dir: ${.root}/kaggle
 folds: ${.root}/kaggle/folds.csv
-default_head: {semeval: 0.5, written: 0.5}
 exclude:
   - ${data.root}/kaggle/blind.csv
   - ${data.root}/tweeteval-val.csv

@@ -1,28 +1,25 @@
 # @package _global_
-# A teacher for the bundled model: labels by seven conventions, and spans.
+# The bundled model's teacher: labels by four conventions, and spans. It is sized for an hour on
+# one core. With a GPU, take a larger backbone and raise the weights.
 defaults:
   - override /data: general
   - override /model: roberta_span
 
 data:
+  default_head: {semeval: 0.5, written: 0.5}
   sources:
-    - {name: kaggle, weight: 1.5}
-    - {name: semeval, path: "${data.root}/general/semeval.csv", balance: true}
-    - {name: written, path: "${datasets:written/*.csv}", weight: 1.25}
-    - {name: dynasent, path: "${data.root}/general/dynasent.csv"}
-    - {name: goemotions, path: "${data.root}/general/goemotions.csv", weight: 0.3}
-    - {name: cebab, path: "${data.root}/general/cebab.csv", weight: 0.25}
-    - {name: snippets, path: "${data.root}/general/snippets.csv", weight: 0.4}
+    - {name: kaggle, weight: 0.6}
+    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 0.35, balance: true}
+    - {name: written, path: "${datasets:written/*.csv}"}
+    - {name: dynasent, path: "${data.root}/general/dynasent.csv", weight: 0.3}
 model:
-  backbone: FacebookAI/roberta-large
+  backbone: distilbert/distilroberta-base
   spell_out: true
-  frozen_share: 0.125
+  frozen_share: 0.17
   layer_decay: 0.96
-  head_rate_scale: 25
 optimizer:
-  batch_size: 64
-  lr: 3e-5
+  lr: 8e-5
   warmup: 0.1
-  epochs: 2
+  epochs: 1
 callbacks:
   keep: last

@@ -55,6 +55,13 @@ def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
     assert by_label.tolist() == pytest.approx([150, 150], abs=10)
 
 
+def test_sources_may_share_a_head(tmp_path):
+    path = write(tmp_path / "b.csv", [("a new post", "neutral")])
+    others = [{"name": name, "head": "both", "path": path} for name in "bc"]
+    corpus = load_corpus(Data(sources=[{"name": "a"}, *others]))
+    assert (corpus.heads, corpus.train["head"][-3:].tolist()) == (["a", "both"], [0, 1, 1])
+
+
 def test_no_source_brings_in_a_post_that_is_held_out(tmp_path):
     scored, excluded = corpus_of().validation.text.iloc[0], corpus_of().train.text.iloc[0]
     rows = [(f"@you {scored.upper()}", "neutral"), (excluded, "neutral"), ("a new post", "neutral")]

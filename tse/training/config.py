@@ -47,9 +47,10 @@ class OpenSection(Section):
 
 
 class Source(Section):
-    """A labelled file with a label head of its own."""
+    """A labelled file, which has a label head of its own unless it names one to share."""
 
-    name: str  # of its head
+    name: str
+    head: str | None = None  # None: its name
     path: str | None = None  # a file or a glob. None: data.train, or else Kaggle's file
     weight: float = Field(1.0, gt=0, le=1000)  # how many times an epoch shows each row, on average
     balance: bool = False  # whether each label is shown equally often

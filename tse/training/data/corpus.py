@@ -22,7 +22,14 @@ from tse.text.posts import Posts
 from tse.training.config import Data, Source
 from tse.training.data.folds import read_folds
 from tse.training.data.label_counts import report_labels
-from tse.training.data.sources import all_sources, head_weights, read_source, read_texts, weighted
+from tse.training.data.sources import (
+    all_sources,
+    head_of,
+    head_weights,
+    read_source,
+    read_texts,
+    weighted,
+)
 
 log = logging.getLogger("tse")
 
@@ -109,11 +116,12 @@ def load_corpus(data: Data | None = None) -> Corpus:
         _without(rows, held_out, each.path) for each, rows in zip(others, further, strict=True)
     ]
 
-    heads, shifted = [source.name for source in sources], data.shifted
+    heads, shifted = list(dict.fromkeys(map(head_of, sources))), data.shifted
+    numbers = [heads.index(head_of(source)) for source in sources] or [0]
     if shifted is None:
         shifted = not own_file and looks_shifted(training.text, training.selected_text)
     return Corpus(
-        train=pd.concat(map(weighted, [first, *others], tables, range(len(tables)))),
+        train=pd.concat(map(weighted, [first, *others], tables, numbers)),
         validation=validation,
         test=unseen,
         labels=labels,

@@ -29,6 +29,10 @@ def all_sources(data: Data) -> list[Source]:
     return sources
 
 
+def head_of(source: Source) -> str:
+    return source.head or source.name
+
+
 def read_source(source: Source, data: Data) -> pd.DataFrame:
     """A further source's examples that have text, as `read_examples` gives them."""
     columns = Columns(source.text_column, source.label_column, source.span_column)

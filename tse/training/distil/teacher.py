@@ -1,7 +1,6 @@
 """Distillation: earlier models' probabilities as targets, on labelled and unlabelled posts."""
 
 import logging
-import random
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress, pairwise
@@ -83,14 +82,13 @@ def unlabelled_texts(paths: str | Sequence[str] | None, corpus: Corpus) -> list[
 
 
 def _unlabelled_posts(texts: list[str], corpus: Corpus, augment: int) -> Posts:
-    """The texts, shuffled among that many made-up ones."""
+    """The texts, and then that many made-up ones."""
     if not augment:
         return Posts.cut(texts)
     neutral = corpus.train.text[corpus.train.sentiment == NEUTRAL]
     weights = np.concatenate([corpus.train.repeats, np.ones(len(texts))])
-    texts = texts + augmented([*corpus.train.text, *texts], weights, list(neutral), augment)
-    random.Random(0).shuffle(texts)
-    posts = Posts.cut(texts)
+    made_up = augmented([*corpus.train.text, *texts], weights, list(neutral), augment)
+    posts = Posts.cut([*texts, *made_up])
     # A made-up post may happen to equal one that is held out.
     return posts.take(np.flatnonzero([key not in corpus.held_out for key in dedup_keys(posts)]))
 
@@ -116,13 +114,17 @@ def _fill(ensemble: Ensemble, key: object, ask: partial[Arrays]) -> None:
 
 
 def _ask(ensemble: Ensemble, *, piece: Posts, heads: Sequence[str], device: str) -> Arrays:
-    """The fields of `Targets`. Every teacher teaches the first head, and others that it has too."""
+    """The fields of `Targets`.
+
+    A teacher with one head teaches only the first. One with several teaches each head by its own
+    of that name, or else by its default.
+    """
     names, count = heads or [None], len(ensemble.labels)
     labels = np.zeros((len(piece), len(names), count), np.float32)
     spans = Candidates.none(len(piece), count)
     knowing = [
-        [number == 0 or name in model.card.heads for model in ensemble.models]
-        for number, name in enumerate(names)
+        [number == 0 or bool(model.card.heads) for model in ensemble.models]
+        for number in range(len(names))
     ]
     cpu_bf16 = any(
         isinstance(model, TorchModel) and model.network.gains_from_cpu_bf16
