@@ -95,6 +95,7 @@ def test_the_bundled_model_learns_other_labels(train, two_headed_run, tmp_path, 
     monkeypatch.setattr("tse.loading.BUNDLED", tmp_path / "export")
     rows = [f"I {verb} the {n} bus,{verb}" for n in range(60) for verb in ("love", "hate")]
     (posts := tmp_path / "posts.csv").write_text("\n".join(["text,label", *rows]))
-    model = tse.load(train("init=bundled", f"data.train={posts}", "trainer.max_epochs=9"))
+    recipe = ["trainer.max_epochs=8", "optimizer.batch_size=8", "optimizer.lr=0.02"]
+    model = tse.load(train("init=bundled", f"data.train={posts}", *recipe))
     found = model.predict(["I love the 99 bus", "I hate the 99 bus"])
     assert ([each.label for each in found], model.finds_spans) == (["love", "hate"], True)
