@@ -44,7 +44,9 @@ def factorise(strings: Sequence[str]) -> tuple[Ints, list[str]]:
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:
     """The numbers from each of `firsts`, as many as its length, laid end to end."""
-    return np.arange(lengths.sum()) + np.repeat(firsts - lengths.cumsum() + lengths, lengths)
+    numbers: Ints = np.repeat(firsts - lengths.cumsum() + lengths, lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Ragged:
         text = self.values.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         return list(self.rows_of(text))
 
-    def with_values(self, values: Ints) -> Self:
+    def with_values(self, values: NDArray[Any]) -> Self:
         """Other values in the same rows."""
         return type(self)(values, self.offsets, self.lengths)
 

@@ -97,6 +97,7 @@ def _copy(data: dict[str, Any], part: str, path: Path) -> None:
         data["encoding"],
         option="{}_column",
         split=_SPLITS[part],
+        skip_bad_rows=data["skip_bad_rows"],
         sheet=data["sheet"] if part == "train" else None,
     )
     check_spans(examples, part)

@@ -48,7 +48,7 @@ def train(composed: DictConfig) -> float | None:
         if skipped:
             return None
         raise
-    return results.get("val/jaccard", results.get("val/accuracy"))  # type: ignore[no-any-return]
+    return results.get("val/jaccard", results.get("val/accuracy"))
 
 
 def _check_sweep_folder(arguments: list[str]) -> None:

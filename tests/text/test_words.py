@@ -83,7 +83,15 @@ def test_a_stretched_word_offers_each_spelling():
 
 
 @pytest.mark.parametrize(
-    "forms", [("👎", "👎🏽"), ("❤", "❤️"), ("<3", "&lt;3"), (":rage:", "😡"), (":red_heart:", "❤")]
+    "forms",
+    [
+        ("👎", "👎🏽"),
+        ("❤", "❤️"),
+        ("<3", "&lt;3"),
+        (":rage:", "😡"),
+        (":+1::skin-tone-2:", "👍"),
+        (":red_heart:", "❤"),
+    ],
 )
 def test_forms_of_an_emoji_read_alike(forms):
     assert len(set(map(normalise, forms))) == 1

@@ -44,7 +44,7 @@ def test_smoothing_shares_a_target_among_near_misses_by_their_overlap():
     rows = pd.DataFrame(
         [("what a good day", "good day", "positive"), ("no", "no", "negative")],
         columns=["text", "selected_text", "sentiment"],
-    ).assign(head=0, repeats=1)
+    ).assign(head=0, repeats=1, shifted=False)
     spans = labelled_set(rows, ["negative", "positive"], smoothing=0.25).targets.spans
     words, expected = rows.text[0].split(), np.zeros((2, 4, 4))
     for first, last in combinations_with_replacement(range(4), 2):

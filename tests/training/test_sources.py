@@ -58,8 +58,15 @@ def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
 def test_sources_may_share_a_head(tmp_path):
     path = write(tmp_path / "b.csv", [("a new post", "neutral")])
     others = [{"name": name, "head": "both", "path": path} for name in "bc"]
-    corpus = load_corpus(Data(sources=[{"name": "a"}, *others]))
+    corpus = corpus_of(sources=[{"name": "a"}, *others], shifted=True)
     assert (corpus.heads, corpus.train["head"][-3:].tolist()) == (["a", "both"], [0, 1, 1])
+    assert corpus.train.shifted[-3:].tolist() == [True, False, False]
+
+
+def test_a_source_with_other_labels_is_refused(tmp_path):
+    other = {"name": "b", "path": write(tmp_path / "b.csv", [("up", "1"), ("down", "0")])}
+    with pytest.raises(InputError, match=r"labels \(0, 1\) have none in common"):
+        corpus_of(sources=[{"name": "a"}, other])
 
 
 def test_no_source_brings_in_a_post_that_is_held_out(tmp_path):

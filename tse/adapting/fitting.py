@@ -48,8 +48,8 @@ class Examples:
 
     def where(self, kept: Bools) -> Self:
         rows = np.flatnonzero(kept)
-        arrays = (self.posts, self.labels, self.inputs, self.is_handpicked)
-        return type(self)(self.windows.take(rows), *(each[rows] for each in arrays))
+        arrays = self.posts[rows], self.labels[rows], self.inputs[rows], self.is_handpicked[rows]
+        return type(self)(self.windows.take(rows), *arrays)
 
     def pooled_labels(self, logits: Floats, names: Sequence[str]) -> Ints:
         """Each post's likeliest label, from its windows' logits."""

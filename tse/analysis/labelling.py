@@ -120,7 +120,7 @@ class Labeller:
             parts.append(self._answered(own, answers).assign(about=name))
             reasons[own.index] = np.minimum(reasons[own.index], answers.skipped)
         posts = pd.concat(parts).sort_index(kind="stable")
-        left_out = skip_counts(reasons.to_numpy(np.int64))
+        left_out = skip_counts(np.asarray(reasons, np.int64))
         labelled = self._from_model(posts, left_out, "Labels towards each name")
         labelled.warnings.extend(
             f"No post mentions {name}." for name, own in zip(names, parts, strict=True) if own.empty

@@ -16,12 +16,12 @@ _HEADROOM = 1.1  # beyond the largest state seen; a larger one is clipped
 
 
 class Convolution(NamedTuple):
-    product: onnx.NodeProto  # a Gemm
+    product: onnx.NodeProto  # a Gemm with constant weights and biases
     moves: list[onnx.NodeProto]  # the steps, first to last, that only rearrange its input
 
     @property
     def states(self) -> str:
-        return self.moves[0].input[0]
+        return str(self.moves[0].input[0])
 
 
 def find_convolutions(graph: onnx.GraphProto) -> list[Convolution]:
@@ -29,9 +29,10 @@ def find_convolutions(graph: onnx.GraphProto) -> list[Convolution]:
     constants = {each.name: each for each in graph.initializer}
     found = []
     for node in graph.node:
-        if node.op_type != "Gemm" or not set(node.input[1:]) <= set(constants):
+        if node.op_type != "Gemm" or sum(name in constants for name in node.input[1:]) != 2:
             continue
-        moves, maker = [], makers.get(node.input[0])
+        moves: list[onnx.NodeProto] = []
+        maker = makers.get(node.input[0])
         while maker and maker.op_type in ("Reshape", "Gather") and maker.input[0] in makers:
             moves.insert(0, maker)
             maker = makers[maker.input[0]]
@@ -58,5 +59,5 @@ def write_convolution(
     [weights] = (each for each in graph.initializer if each.name == product.input[1])
     integers, scales = rounded(numpy_helper.to_array(weights).T, axis=0, limit=WEIGHT_LIMIT)
     zeros = np.zeros(integers.shape[1], np.int8)
-    inputs = values, integers, step, scales[0], middle, zeros, *product.input[2:]
+    inputs = values, integers, step, scales[0], middle, zeros, str(product.input[2])
     writer.add("MatMulIntegerToFloat", *inputs, output=product.output[0], contrib=True)

@@ -78,7 +78,7 @@ def pooled_probabilities(probabilities: Floats, firsts: Ints, labels: Sequence[s
     """
     feeling = probabilities[:, np.array(labels) != NEUTRAL].max(1, keepdims=True).clip(1e-3, 0.999)
     weights = feeling**3 / (1 - feeling)
-    return np.add.reduceat(weights * probabilities, firsts) / np.add.reduceat(weights, firsts)  # type: ignore[no-any-return]
+    return np.add.reduceat(weights * probabilities, firsts) / np.add.reduceat(weights, firsts)
 
 
 _Scores = tuple[Floats, Ints, Candidates | None]  # label probabilities, label numbers and spans

@@ -28,6 +28,7 @@ class Featuriser(Protocol):
 
     def use_one_core(self) -> None:
         """Start no threads from now on. Most never do."""
+        return
 
     def save(self, folder: Path) -> None: ...
 

@@ -102,7 +102,7 @@ class SubwordFeaturiser(Featuriser):
             parts = [self.lexicon.words[number - 1] for number in numbers]
             if UNKNOWN in numbers or len(forms[place]) < _SHORTEST_MEAN_WORD * len(parts):
                 parts = forms[place].split()
-            forms[place] = " ".join(["#", *map(STAND_INS.get, parts, parts)])
+            forms[place] = " ".join(["#", *(STAND_INS.get(part, part) for part in parts)])
         return forms
 
     def save(self, folder: Path) -> None:

@@ -72,7 +72,7 @@ class TokenFeaturiser(Featuriser):
         numbers = self.lexicon.find(forms)
         is_hashtag = (written.values[written.offsets] == ord("#")) & (written.lengths > 1)
         shortened = (numbers == UNKNOWN) & (forms.lengths < written.lengths) & ~is_hashtag
-        stretched = [place for place in np.flatnonzero(shortened) if words[place].isalpha()]
+        stretched = [at for at in np.flatnonzero(shortened).tolist() if words[at].isalpha()]
         if stretched:
             numbers[stretched] = self._commonest([spellings(words[place]) for place in stretched])
 
@@ -90,7 +90,7 @@ class TokenFeaturiser(Featuriser):
         numbers = self.lexicon.find(Ragged.of_strings([word for each in choices for word in each]))
         beyond, sizes = len(self._read_as), lengths_of(choices)
         ranks = np.where(numbers == UNKNOWN, beyond, numbers)
-        return np.minimum.reduceat(ranks, sizes.cumsum() - sizes) % beyond  # type: ignore[no-any-return]
+        return np.minimum.reduceat(ranks, sizes.cumsum() - sizes) % beyond
 
     def save(self, folder: Path) -> None:
         self.lexicon.save(folder)

@@ -43,7 +43,8 @@ class TorchModel:
             scores = self.network(**arrays)
         if not self.card.finds_spans:
             scores = scores._replace(spans=None)
-        return Logits(*(each if each is None else each.float().cpu().numpy() for each in scores))
+        given = ((name, each) for name, each in scores._asdict().items() if each is not None)
+        return Logits(**{name: each.float().cpu().numpy() for name, each in given})
 
     def use_one_core(self) -> None:
         self.uses_every_core = False

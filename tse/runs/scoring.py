@@ -123,7 +123,7 @@ def all_labels(table: pd.DataFrame, known: Sequence[str] = ()) -> list[str]:
 def confusion(table: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
     """Counts, with the true labels down and the predicted ones across."""
     counts = table.groupby(["sentiment", "label"]).size().unstack(fill_value=0)
-    return counts.reindex(index=labels, columns=labels, fill_value=0)  # type: ignore[return-value]
+    return counts.reindex(index=list(labels), columns=list(labels), fill_value=0)
 
 
 def _counts(table: pd.DataFrame) -> Ints:

@@ -23,8 +23,8 @@ class Candidates(NamedTuple):
 
     @classmethod
     def none(cls, *shape: int) -> "Candidates":
-        words = np.zeros((2, *shape, CANDIDATES), np.uint8)  # a window's words fit in a byte
-        return cls(*words, np.zeros((*shape, CANDIDATES), np.float32))
+        firsts, lasts = np.zeros((2, *shape, CANDIDATES), np.uint8)  # a window fits in a byte
+        return cls(firsts, lasts, np.zeros((*shape, CANDIDATES), np.float32))
 
     @classmethod
     def of(cls, table: Floats) -> "Candidates":
@@ -54,7 +54,7 @@ class Candidates(NamedTuple):
         return found
 
     def take(self, rows: Ints | slice) -> "Candidates":
-        return Candidates(*(each[rows] for each in self))
+        return Candidates(self.firsts[rows], self.lasts[rows], self.probabilities[rows])
 
     def put(self, rows: Ints | slice | tuple[Ints, Ints | int], candidates: "Candidates") -> None:
         for own, new in zip(self, candidates, strict=True):

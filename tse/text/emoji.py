@@ -55,7 +55,7 @@ _EMOTICONS = {
 EMOTICON = rf"(?=[-:;=()^<&])(?:{'|'.join(_EMOTICONS.values())}|{_EYES}\|)"
 _FACE = regex.compile("|".join(f"(?P<{name}>{face})" for name, face in _EMOTICONS.items()))
 # As in :rage:, which is how some platforms and exports write an emoji.
-SHORTCODE = r":(?:[a-z][a-zA-Z0-9_-]{1,60}|[+-]1|100):"
+SHORTCODE = r":(?:[a-z][a-zA-Z0-9_-]{1,60}|[+-]1|100):(?::skin-tone-[2-6]:)?"
 _SHORTCODE = regex.compile(SHORTCODE)
 
 
@@ -94,4 +94,4 @@ def _emojised(word: str) -> str:
         return word
     import emoji  # its table is slow to load, and few posts need it
 
-    return emoji.emojize(word, language="alias")
+    return emoji.emojize(word.partition(":skin-tone-")[0], language="alias")

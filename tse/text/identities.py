@@ -1,7 +1,7 @@
 """Names for groups of people, and the neutral words that are read in their place.
 
 A model would otherwise learn that posts which name some groups are often hostile, and hold that
-against any post that names them.
+against any post that names them. "Disabled" is not among them, as it is more often said of accounts.
 """
 
 # ruff: noqa: SIM905
@@ -15,7 +15,7 @@ _MEMBERS = """
     iraqi israeli italian jamaican jordanian kenyan korean kurd latina latino libyan malaysian
     mexican moroccan nepali nigerian norwegian pakistani palestinian persian peruvian romanian
     russian saudi scot serb serbian somali syrian thai tunisian turk ugandan ukrainian venezuelan
-    yemeni zimbabwean black white
+    yemeni zimbabwean spaniard swede black white
     agnostic anglican atheist baptist buddhist catholic christian evangelical hindu jain jew
     lutheran methodist mormon moslem muslim protestant quaker shia sikh sunni
     asexual bisexual gay heterosexual homosexual lesbian pansexual queer transgender transsexual
@@ -25,6 +25,7 @@ _MEMBERS = """
 _ADJECTIVES = """
     aboriginal amish arabic autistic biracial british chinese cisgender congolese danish dutch
     english finnish french indigenous intersex irish islamic japanese jewish kurdish latinx lebanese
+    bi blind cis deaf elderly gypsy polish straight transman transwoman
     lgbt lgbtq lgbtqia neurodivergent nonbinary portuguese roma romani scottish spanish sudanese
     swedish swiss taiwanese trans turkish vietnamese welsh
 """.split()

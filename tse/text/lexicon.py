@@ -126,4 +126,5 @@ def _hashes(strings: Ragged) -> np.ndarray:
 
 
 def _bucket(hashes: np.ndarray) -> Ints:
-    return (hashes >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
+    buckets: Ints = (hashes >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
+    return buckets

@@ -95,13 +95,22 @@ def _overruled(config: Config, typed: Collection[str]) -> Iterator[tuple[str, st
     rules: list[tuple[object, Iterable[str], str]] = [
         (own_file, ["data.dir"], "data.train is read in its place"),
         (data.val, ["data.fold", "data.folds", *drawing], "data.val is validated on"),
-        (data.fold == "all", [*choosing, *drawing], "data.fold=all has no validation"),
+        (
+            data.fold == "all",
+            [*choosing, *drawing, "data.folds"],
+            "data.fold=all has no validation",
+        ),
         (
             data.fold == "all" and config.callbacks.keep == "best",
             ["callbacks.keep"],
             "data.fold=all has no validation, so the last weights are kept",
         ),
         (data.folds, ["data.seed"], "data.folds gives the folds"),
+        (
+            config.trainer.max_epochs is not None,
+            ["optimizer.epochs", "optimizer.min_steps"],
+            "trainer.max_epochs sets the epochs",
+        ),
         (config.callbacks.keep == "last", choosing, "callbacks.keep=last chooses no checkpoint"),
         (config.scheduler, ["optimizer.warmup"], "the scheduler sets the rate"),
         (
@@ -109,7 +118,11 @@ def _overruled(config: Config, typed: Collection[str]) -> Iterator[tuple[str, st
             ["teacher.limit", "teacher.augment", "teacher.share"],
             "there are no teacher.models",
         ),
-        (not config.teacher.tweets, ["teacher.limit"], "there are no teacher.tweets"),
+        (
+            not (config.teacher.tweets or config.teacher.augment),
+            ["teacher.limit"],
+            "there are no teacher.tweets",
+        ),
         (config.logger.name != "wandb", ["logger.upload_tweets"], "it is for logger=wandb"),
     ]
     for applies, keys, reason in rules:

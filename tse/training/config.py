@@ -52,7 +52,7 @@ class Source(Section):
     name: str
     head: str | None = None  # None: its name
     path: str | None = None  # a file or a glob. None: data.train, or else Kaggle's file
-    weight: float = Field(1.0, gt=0, le=1000)  # how many times an epoch shows each row, on average
+    weight: float = Field(default=1.0, gt=0, le=1000)  # how often an epoch shows each row
     balance: bool = False  # whether each label is shown equally often
     text_column: str | list[str] | None = None
     label_column: str | None = None
@@ -83,7 +83,7 @@ class Data(Section):
 
     folds: str | None = None  # a textID,fold file. None: stratified folds
     fold: NonNegativeInt | Literal["all"] = 0  # the one to validate on. all: train on every row
-    n_folds: int = Field(5, ge=2)
+    n_folds: int = Field(default=5, ge=2)
     seed: NonNegativeInt = 0  # of the folds, so that runs with other training seeds share them
     resplit: bool = False  # pool the training and test files, and hold out 1/n_folds for test
 
@@ -198,7 +198,7 @@ class Config(Section):
     callbacks: Callbacks = Callbacks()
     logger: Logger = Logger()
     run: Run = Run()
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     def as_dict(self) -> dict[str, Any]:
         """The keys that this kind of model has, as plain data."""

@@ -64,7 +64,7 @@ def refitted(start: TorchModel, corpus: Corpus) -> Network:
     matches = matching_labels(corpus.labels, card.labels)
     each_old = torch.eye(len(card.labels))
     label_mix = torch.stack([each_old.mean(0) if at is None else each_old[at] for at in matches])
-    head_mix = torch.tensor([card.head_weights(name) for name in corpus.heads or [None]])
+    head_mix = torch.tensor([card.head_weights(name) for name in corpus.heads or [""]])
 
     def built(labels: int, heads: int) -> Network:
         settings = {name: each for name, each in old.settings.items() if name != "heads"}

@@ -97,7 +97,6 @@ class NetworkLearner:
             corpus.train,
             corpus.labels,
             heads=len(corpus.heads) or 1,
-            shifted=corpus.shifted,
             smoothing=config.loss.span_smoothing,
         )
         if config.teacher.models:

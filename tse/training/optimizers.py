@@ -36,7 +36,8 @@ class Optimization:
         own_rates = {weight: settings.prior_lr for each in priors for weight in each.parameters()}
         for parameter, scale in network.rate_scales():
             if parameter.requires_grad:
-                rate = own_rates.get(parameter) or settings.lr * scale
+                own = own_rates.get(parameter)
+                rate = settings.lr * scale if own is None else own
                 groups[rate, parameter.ndim > 1].append(parameter)
         parameters = [
             {"params": weights, "lr": rate, "weight_decay": settings.weight_decay * decays}

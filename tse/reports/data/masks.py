@@ -36,7 +36,7 @@ def read_mask(path: Path) -> Bools:
     size = max(round(ink.width * scale), 1), max(round(ink.height * scale), 1)
     # Any ink marks its cell, or a fine line would break up.
     shape = ink.resize(size, Image.Resampling.BOX).point(lambda level: 255 * (level > 0))
-    if is_outline := _room(shape) < 0.25 * np.count_nonzero(shape):
+    if is_outline := _room(shape) < 0.25 * np.count_nonzero(np.asarray(shape)):
         shape = _filled(shape)
     if _room(shape) < _LEAST_ROOM * _GRID[0] * _GRID[1]:
         raise InputError(
@@ -66,7 +66,7 @@ def _ink(image: Image.Image) -> Image.Image:
 def _room(shape: Image.Image) -> int:
     """How many cells lie well inside the shape."""
     eroded = ImageOps.expand(shape, _THINNEST).filter(ImageFilter.MinFilter(_THINNEST))
-    return int(np.count_nonzero(eroded))
+    return int(np.count_nonzero(np.asarray(eroded)))
 
 
 def _filled(shape: Image.Image) -> Image.Image:

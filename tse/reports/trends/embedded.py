@@ -45,7 +45,8 @@ def embedded(
         columns["id"] = posts.id.tolist()
 
     def among_kept(places: Ints) -> list[int]:
-        return np.intersect1d(kept, places, assume_unique=True, return_indices=True)[1].tolist()
+        shared: Ints = np.intersect1d(kept, places, assume_unique=True, return_indices=True)[1]
+        return list(shared.tolist())
 
     return {
         "posts": columns,
@@ -70,7 +71,7 @@ def plain(text: str, start: int, end: int) -> tuple[str, int, int]:
     return plain, int(starts.searchsorted(start)), int(starts.searchsorted(end))
 
 
-def _nullable(numbers: "pd.Series[float]") -> list[int | None]:
+def _nullable(numbers: "pd.Series[float] | pd.Series[int]") -> list[int | None]:
     return [None if np.isnan(each) else int(each) for each in numbers.astype(float).tolist()]
 
 

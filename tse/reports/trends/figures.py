@@ -1,7 +1,7 @@
 """The heat maps and charts of a trends page. Every cell and point leads to its posts."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -75,7 +75,7 @@ def topics_by_period(trends: Trends, timeline: Timeline) -> HeatMap:
     )
 
 
-def _topic_map(trends: Trends, columns: list[tuple[str, Subset | None, Filters]]) -> HeatMap:
+def _topic_map(trends: Trends, columns: Sequence[tuple[str, Subset | None, Filters]]) -> HeatMap:
     """Counts of negative posts, shaded by their share of the column's."""
     feeling = trends.scale.name
     rows: dict[str, list[Cell | None]] = {

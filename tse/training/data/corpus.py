@@ -38,7 +38,7 @@ log = logging.getLogger("tse")
 class Corpus:
     """Three tables with the columns of `read_examples`. Only `train` is never empty.
 
-    `train` also has each row's `head`, and its `repeats` in an epoch. The other two tables, like
+    `train` also has each row's `head`, `shifted` and `repeats`. The other two tables, like
     `source` and `shifted`, are of the first source alone.
     """
 
@@ -111,15 +111,16 @@ def load_corpus(data: Data | None = None) -> Corpus:
         raise InputError(f"{path} has no posts to train on, beyond those that are held out.")
     # The competition's own test file is scored whole, as everyone else scores it.
     unseen = test if test_is_public else _unseen(test, training, test_path)
-    tables = [training]
+    if (shifted := data.shifted) is None:
+        shifted = not own_file and looks_shifted(training.text, training.selected_text)
+    tables = [training.assign(shifted=shifted)]
     tables += [
-        _without(rows, held_out, each.path) for each, rows in zip(others, further, strict=True)
+        _without(rows, held_out, each.path).assign(shifted=False)
+        for each, rows in zip(others, further, strict=True)
     ]
 
-    heads, shifted = list(dict.fromkeys(map(head_of, sources))), data.shifted
+    heads = list(dict.fromkeys(map(head_of, sources)))
     numbers = [heads.index(head_of(source)) for source in sources] or [0]
-    if shifted is None:
-        shifted = not own_file and looks_shifted(training.text, training.selected_text)
     return Corpus(
         train=pd.concat(map(weighted, [first, *others], tables, numbers)),
         validation=validation,
@@ -167,6 +168,10 @@ class _Reader:
 
 
 def _labels(examples: pd.DataFrame, further: list[pd.DataFrame], path: Path) -> list[str]:
+    for rows in further:
+        if set(examples.sentiment).isdisjoint(rows.sentiment):
+            theirs = ", ".join(sorted(set(rows.sentiment))[:5])
+            raise InputError(f"A source's labels ({theirs}) have none in common with {path}'s.")
     labels = sorted(set(examples.sentiment).union(*(each.sentiment for each in further)))
     if not 2 <= len(labels) <= MAX_LABELS:
         raise InputError(
@@ -202,7 +207,7 @@ def _in_fold(examples: pd.DataFrame, data: Data) -> np.ndarray:
     folds = read_folds(Path(data.folds), examples) if data.folds else _drawn_folds(examples, data)
     if data.fold not in folds:
         raise InputError(f"data.fold={data.fold} has no rows. The folds are {np.unique(folds)}.")
-    return np.equal(folds, data.fold)  # type: ignore[no-any-return]
+    return np.equal(folds, data.fold)
 
 
 def _drawn_folds(examples: pd.DataFrame, data: Data) -> Ints:

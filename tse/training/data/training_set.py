@@ -47,10 +47,9 @@ def labelled_set(
     labels: Sequence[str],
     *,
     heads: int = 1,
-    shifted: bool = False,
     smoothing: float = 0,
 ) -> TrainingSet:
-    """From a corpus's training rows. `shifted` is said of the first head's spans.
+    """From a corpus's training rows.
 
     Every window of a long post learns its label, and the one that holds its span learns that.
     `smoothing` is the share of a span's target that goes to its near misses.
@@ -66,7 +65,7 @@ def labelled_set(
     targets.labels[np.arange(len(windows)), own_heads, numbers] = 1
 
     rows, ranges = _windows_with_spans(posts, examples, windows, owners)
-    is_shifted = shifted & (own_heads[rows] == 0)
+    is_shifted = examples.shifted.to_numpy(bool)[owners[rows]]
     for fit, group in ((shifted_label_fit, is_shifted), (label_fit, ~is_shifted)):
         for batch in batches_by_length(windows.lengths[rows[group]]):
             some = rows[group][batch]

@@ -12,8 +12,9 @@ from multiprocessing.process import BaseProcess
 from typing import NamedTuple, TypeVar
 
 import torch
-from lightning_fabric.plugins.environments import SLURMEnvironment, TorchElasticEnvironment
 from lightning_fabric.plugins.environments.lightning import find_free_network_port
+from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
+from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvironment
 
 from tse.errors import InputError
 from tse.training.errors import TrainingFailed

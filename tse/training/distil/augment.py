@@ -125,8 +125,8 @@ class _Maker:
         word = post[place := self.random.randrange(len(post))]
         at = self.random.randrange(len(word) or 1)
         word = word[:at] + word[at : at + 1] * self.random.choice([0, 2, 4]) + word[at + 1 :]
-        case = self.random.choice([str, str, str.lower, str.upper])
-        return list(map(case, [*post[:place], word, *post[place + 1 :]]))
+        text = " ".join([*post[:place], word, *post[place + 1 :]])
+        return [self.random.choice([text, text, text.lower(), text.upper()])]
 
     def buried(self, post: Chunks) -> Chunks:
         """Among neutral sentences, as in a long post. Sometimes there are only those."""

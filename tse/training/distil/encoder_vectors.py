@@ -15,8 +15,8 @@ from tse.models.roberta_span import RobertaSpan
 from tse.text.emoji import every_emoji
 from tse.text.identities import STAND_INS
 from tse.text.normalise import normalise
-from tse.text.spelling import repeated_words, spelled_out
 from tse.text.posts import Posts
+from tse.text.spelling import repeated_words, spelled_out
 from tse.training.data.corpus import Corpus
 from tse.training.devices.hardware import mixed_precision_type
 from tse.training.distil.cache import cached

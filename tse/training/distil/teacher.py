@@ -119,7 +119,7 @@ def _ask(ensemble: Ensemble, *, piece: Posts, heads: Sequence[str], device: str)
     A teacher with one head teaches only the first. One with several teaches each head by its own
     of that name, or else by its default.
     """
-    names, count = heads or [None], len(ensemble.labels)
+    names, count = heads or [""], len(ensemble.labels)
     labels = np.zeros((len(piece), len(names), count), np.float32)
     spans = Candidates.none(len(piece), count)
     knowing = [
@@ -154,11 +154,13 @@ def _mix_in(targets: Targets, truth: Targets, share: float) -> None:
     taught += own_share * (truth.labels / taught.shape[1] - own_head * taught)
 
     theirs = targets.spans.take(rows)
-    true = truth.spans._replace(probabilities=share * truth.spans.probabilities)
+    # Even with no share, a true span stands where the teachers give none.
+    true = truth.spans._replace(probabilities=max(share, 1e-6) * truth.spans.probabilities)
     theirs = theirs._replace(probabilities=(1 - share) * theirs.probabilities)
-    both = Candidates(*(np.concatenate(pair, 2) for pair in zip(true, theirs, strict=True)))
-    heaviest = np.argsort(-both.probabilities, 2, kind="stable")[..., :CANDIDATES]
-    firsts, lasts, weights = (np.take_along_axis(each, heaviest, 2) for each in both)
+    both = [np.concatenate(pair, 2) for pair in zip(true, theirs, strict=True)]
+    heaviest = np.argsort(-both[2], 2, kind="stable")[..., :CANDIDATES]
+    kept: list[np.ndarray] = [np.take_along_axis(each, heaviest, 2) for each in both]
+    firsts, lasts, weights = kept
     # Whichever of the label and the teachers marked a span, the target sums to one.
     targets.spans.put(rows, Candidates(firsts, lasts, _normalised(weights, (1, 2))))
 

@@ -144,7 +144,7 @@ def _start(mode: Any, project: str, **options: Any) -> wandb.Run:
     start = partial(wandb.init, settings=settings, **options)
     usual_mode = _session().mode
     if (mode := mode or usual_mode) != "online":
-        return start(mode=mode)
+        return start(mode=mode)  # type: ignore[arg-type]  # it takes its older modes too
     try:
         if wandb.login(prompt=False, verify=False):
             run = start(mode=mode, resume="allow")
