@@ -81,11 +81,27 @@ EXPORTS = {
     "Twint": ([{"tweet": WHOLE, "retweet": False}], [WHOLE]),
     "Bluesky feed": ({"feed": [{"post": bluesky("a"), "reply": {"parent": bluesky("b")}}]}, ["a"]),
     "Bluesky search": ({"posts": [bluesky("a"), bluesky("")], "cursor": "2"}, ["a", ""]),
+    "Bluesky thread": (
+        {
+            "thread": {
+                "post": bluesky("a"),
+                "replies": [{"post": bluesky("b"), "replies": [{"post": bluesky("c")}]}],
+            }
+        },
+        ["a", "b", "c"],
+    ),
     "Jetstream": ([{"kind": "commit", "commit": {"record": {"text": "a"}}}], ["a"]),
     "Mastodon": (
         [
             {"content": "<p>a</p>", "text": None, "reblog": None, "account": {"note": "other"}},
             {"content": "", "reblog": {"content": "<p>b</p>"}},
+        ],
+        ["<p>a</p>", "<p>b</p>"],
+    ),
+    "Mastodon, with one post's source": (
+        [
+            {"content": "<p>a</p>", "spoiler_text": "", "text": "a"},
+            {"content": "<p>b</p>", "spoiler_text": ""},
         ],
         ["<p>a</p>", "<p>b</p>"],
     ),
@@ -120,12 +136,29 @@ EXPORTS = {
         ["T\n\na"],
     ),
     "App Store feed of one": ({"feed": {"entry": review("T", "a")}}, ["T\n\na"]),
+    "App Store feed past its end": (
+        [{"feed": {"entry": [review("T", "a")]}}, {"feed": {"author": {"name": {"label": "x"}}}}],
+        ["T\n\na"],
+    ),
+    "app-store-scraper": (
+        [{"userName": "ann", "version": "2", "score": 1, "title": "T", "text": "a"}],
+        ["T\n\na"],
+    ),
+    "Apify's reviews": ([{"appVersion": "2", "title": "T", "text": "a"}], ["T\n\na"]),
     "App Store Connect": ({"data": [{"attributes": {"title": "T", "body": "a"}}]}, ["T\n\na"]),
     "Google Play": (
         {"reviews": [{"reviewId": "1", "comments": [{"userComment": {"text": "a"}}]}]},
         ["a"],
     ),
     "a page of no known name": ({"message": "OK", "data": {"found": [{"body": "a"}]}}, ["a"]),
+    "a page with a message": (
+        {"status": 200, "message": "Found 2", "tweets": [{"text": "a"}, {"text": "b"}]},
+        ["a", "b"],
+    ),
+    "a message with a status": (
+        [{"status": "open", "message": "a", "comments": [{"message": "other"}]}],
+        ["a"],
+    ),
     "posts by ID": ({"1052": {"text": "a"}, "1053": {"text": "b"}}, ["a", "b"]),
     "pandas' default": ({"id": {"0": 7, "1": 8}, "text": {"0": "a", "1": "b"}}, ["a", "b"]),
     "a post with comments": ([{"text": "a", "comments": [{"text": "other"}], "data": []}], ["a"]),
@@ -198,6 +231,27 @@ def test_the_field_is_named_and_its_text_gets_a_column(save, caplog):
         "Reading the text from the fullest of 'data[].note_tweet.text' and 'data[].text'."
     ]
     assert (posts.text, *posts.table.iloc[0][["text", "tse_text"]]) == ("tse_text", CUT, WHOLE)
+
+
+def test_comments_inside_posts_are_mentioned_and_can_be_read(texts, caplog):
+    posts = [
+        {"title": "T", "selftext": "a", "comments": [{"body": "b", "comments": [{"body": "c"}]}]},
+        {"title": "U", "selftext": "d", "comments": []},
+    ]
+    assert texts("a.json", posts) == ["T\n\na", "U\n\nd"]
+    assert "--text-column 'comments[].body' reads them" in caplog.text
+    assert texts("a.json", posts, "comments[].body") == ["b", "c"]
+
+
+def test_lines_that_were_encoded_twice(texts):
+    export, expected = EXPORTS["X 1.1 stream"]
+    assert texts("a.jsonl", list(map(json.dumps, export))) == expected
+
+
+@pytest.mark.parametrize("name", ["RC_2020-01.zst", "archive.zip"])
+def test_a_packed_export_is_named_as_one(texts, name):
+    with pytest.raises(InputError, match="Unpack it first"):
+        texts(name, b"\x28\xb5\x2f\xfd\x00")
 
 
 NESTED = [{"doc": {"title": "T", "note": "a", "tags": [{"name": "x"}, {"name": "y"}]}}]

@@ -29,7 +29,7 @@ class AnswerTable:
             self._names.append(free_name(name, taken))
 
     def columns(self, form: str) -> list[Column]:
-        types = [None if kind == "string" else kind for kind in self._types.values()]
+        types: list[object] = [None if kind == "string" else kind for kind in self._types.values()]
         if self._opinions:
             types.append(_opinions_type() if form == "parquet" else None)
         may_widen = any(file.table.may_widen for file in self._reader.files)

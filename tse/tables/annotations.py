@@ -105,7 +105,7 @@ def _is_labelled(result: Any) -> bool:
 
 
 def _labels(value: dict[str, Any]) -> list[str]:
-    found = next((value[key] for key in _LABEL_KEYS if value.get(key) is not None), [])
+    found: Any = next((value[key] for key in _LABEL_KEYS if value.get(key) is not None), [])
     return [clean_label(as_text(each)) for each in (found if isinstance(found, list) else [found])]
 
 

@@ -83,7 +83,9 @@ def rows_of(posts: Posts, columns: Columns, *, labelled: bool, option: str) -> p
     if answers.attrs["predicted"] and columns.span is None:  # a model's spans aren't people's
         answers = answers.drop(columns="selected_text", errors="ignore")
     if labelled and "sentiment" not in answers:
-        raise missing_column(posts.table, LABEL_COLUMNS, option.format("label"), posts.source)
+        raise missing_column(
+            list(posts.table.columns), LABEL_COLUMNS, option.format("label"), posts.source
+        )
     name = columns.id or next(filter(posts.has, ID_COLUMNS), None)
     ids = posts.field(name, option.format("id")) if name else posts.table.index.astype(str)
     rows = pd.DataFrame({"textID": ids, "text": posts.table[posts.text]}, posts.table.index)

@@ -26,7 +26,7 @@ from tse.tables.formats.table import (
 from tse.tables.own import free_name, own_columns
 from tse.tables.shapes import TEXT_NAMES
 from tse.tables.sources import input_files
-from tse.tables.texts import TextField, recognised
+from tse.tables.texts import TextField, recognised, unread_comments
 from tse.text.words import MAX_CHARACTERS
 
 Sources = Path | str | Sequence[Path | str]
@@ -83,6 +83,7 @@ class PostFile:
         # A column of nothing but objects saved as text is no more readable than the objects.
         self._is_nested = bool(table.rereadable and self.column and sample.has_objects(self.column))
         self.description = self.text.describe(sample, table.page)
+        self.comments = unread_comments(sample)
 
     def texts(self, batch: Batch) -> Cells:
         values = self.text.read(Fields(batch, self.table.name), len(batch))
@@ -153,6 +154,12 @@ class PostReader:
         descriptions = list(dict.fromkeys(file.description for file in self.files))
         if not text_column and descriptions != ["'text'"]:
             note(f"Reading the text from {'; or from '.join(descriptions[:3])}.")
+        comments = next(filter(None, (file.comments for file in self.files)), None)
+        if comments and not text_column:
+            note(
+                "The comments inside these posts aren't read. "
+                f"In JSON, {option} '{comments}' reads them instead."
+            )
 
     @classmethod
     def open(

@@ -9,10 +9,18 @@ class Shape(NamedTuple):
     texts: tuple[str, ...]  # forms of one text, of which the fullest is read
     reposts: tuple[str, ...] = ()  # where a repost keeps the original, whose text is read instead
     titles: tuple[str, ...] = ()  # joined on in front
+    marks: tuple[str, ...] = ()  # other fields, all needed to tell it from a later shape
 
 
 # The first that a file has is read.
 SHAPES = {
+    "Mastodon's API, where only some posts have a `text`": Shape(
+        ("content",), reposts=("reblog",), marks=("spoiler_text",)
+    ),
+    "app-store-scraper and google-play-scraper for Node": Shape(
+        ("text",), titles=("title",), marks=("version", "score", "userName")
+    ),
+    "Apify's App Store reviews": Shape(("text",), titles=("title",), marks=("appVersion",)),
     "X API 1.1 and 2, twarc, X archives, snscrape, Apify, Bluesky, Label Studio": Shape(
         texts=(
             "note_tweet.text",
@@ -75,6 +83,12 @@ REPLIES = (
     ("replies", "comments"),  # YouTube
     ("data", "replies"),  # Reddit
 )
+
+# Where other posts keep theirs, which are read only when the user names them.
+COMMENTS = ("comments", "comments.data", "replies", "replies.comments")
+
+# Beside one of these and a list of posts, a `message` is the API's own, such as "OK".
+STATUSES = frozenset({"status", "success", "ok", "code", "status_code", "statusCode"})
 
 # Objects whose words aren't the post's own.
 ASIDES = frozenset(

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from tse.errors import InputError
 from tse.tables.fields import Fields
 from tse.tables.formats.table import Cells, as_text
-from tse.tables.shapes import ASIDES, SHAPES, Shape
+from tse.tables.shapes import ASIDES, COMMENTS, SHAPES, TEXT_NAMES, Shape
 
 _DEEPEST = 4
 _NOTHING, _ANY_VALUE, _WORDS = range(3)
@@ -65,13 +67,33 @@ def recognised(fields: Fields) -> tuple[str, TextField] | None:
     """The first known shape that these rows have, and the path of its wrapper, such as "tweet."."""
     for wrapper in _wrappers(fields):
         for needed in (_WORDS, _ANY_VALUE):
-            for shape in SHAPES.values():
+            for shape in _shapes(fields, wrapper):
                 if _evidence(fields, wrapper, shape) >= needed:
                     return wrapper, _text_field(fields, wrapper, shape)
-    for shape in SHAPES.values():  # a column that is empty so far
+    for shape in _shapes(fields, ""):  # a column that is empty so far
         if any(fields.place(path) is not None for path in shape.texts):
             return "", _text_field(fields, "", shape)
     return None
+
+
+def unread_comments(fields: Fields) -> str | None:
+    """The path to the texts of any comments that lie inside these rows: "comments[].body"."""
+    for path in COMMENTS:
+        with suppress(InputError):  # two columns of this name
+            lists = (each for each in fields.objects(path) or () if type(each) is list)
+            comments = (item for each in lists for item in each if type(item) is dict)
+            keys = (key for each in comments for key in each if type(each[key]) is str)
+            if key := next((key for key in keys if key in TEXT_NAMES), None):
+                return f"{path}[].{key}"
+    return None
+
+
+def _shapes(fields: Fields, wrapper: str) -> Iterator[Shape]:
+    """The shapes whose marks these rows have."""
+    for shape in SHAPES.values():
+        with suppress(InputError):  # two columns of a mark's name
+            if all(fields.get(wrapper + mark) is not None for mark in shape.marks):
+                yield shape
 
 
 def _wrappers(fields: Fields) -> Iterator[str]:

@@ -26,6 +26,11 @@ _WRITABLE = {
 READABLE = _WRITABLE | {".js": "json", ".xlsm": "xlsx"}
 READABLE |= dict.fromkeys([".conll", ".bio", ".iob", ".iob2"], "conll")
 
+_PACKED = {
+    ".zip": "Unpack it first. An X archive's posts are in data/tweets.js.",
+    ".zst": "Unpack it first, or pipe it in from zstd -dc --long=31.",
+}
+
 LATE_KEYS = "tse_other_keys"  # the column for keys that a live feed's first posts lacked
 
 
@@ -47,6 +52,8 @@ def open_table(
     """
     path, suffix = expanded(path), format_suffix(path)
     form = "dataset" if hub.is_dataset(path) else form or READABLE.get(suffix)
+    if suffix in _PACKED and form not in ("xlsx", "dataset"):
+        raise InputError(f"Can't read {path}: it is a {suffix} file. {_PACKED[suffix]}")
     if sheet is not None and form != "xlsx":
         raise InputError(f"{path} isn't a workbook, so it has no sheet {sheet!r}.")
     if form in ("parquet", "xlsx") and path == PIPE:

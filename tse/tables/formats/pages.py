@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from tse.tables.columns import dotted, folded
-from tse.tables.shapes import ASIDES, PAGES, REPLIES
+from tse.tables.shapes import ASIDES, COMMENTS, PAGES, REPLIES, STATUSES
 
 Record = dict[str, Any]
 
 _DEEPEST = 4
+_NESTS = frozenset({"replies", "data", "thread"})  # keys under which a post may have others
 
 
 class Pages:
@@ -19,22 +20,29 @@ class Pages:
         paths = [dotted(name).split(".") for name in expect]
         # A path that picks one item of a list says that the list is no page.
         self._roots = {path[0] for path in paths if any(map(str.isdecimal, path[1:]))}
+        # One such as comments[].body says that the list is a page, even inside a post.
+        lists = (name.partition("[].")[0] for name in expect if "[]." in name)
+        self._chosen = next((path.split(".") for path in lists if path in COMMENTS), [])
         names = {folded(path[-1]) for path in paths}
         self._is_text = lru_cache(maxsize=1 << 12)(lambda key: folded(key) in names)
         self.path = ""  # where the first page kept its posts
 
     def posts(self, record: Record) -> list[Record]:
+        if (comments := self._comments(record)) is not None:
+            self.path = ".".join(self._chosen)
+            return [_shared(record) | each for each in comments]
+        if _field(record, "thread", "post", "record"):  # Bluesky
+            return self.posts(record["thread"])
         if self.holds_text(record) or not self._roots.isdisjoint(record):
             has_replies = "replies" in record or "data" in record
             return self._thread(record) if has_replies else [record]
         if rows := _transposed(record):
             return rows
         if not (lists := dict(self._lists(record))):
-            is_empty_page = _field(record, "meta", "result_count") == 0  # as X sends them
-            return [] if is_empty_page else [record]
+            return [] if _is_empty_page(record) else [record]
         self.path = self.path or next(iter(lists))
         # A list that isn't a known page may be a video's comments, which need its name.
-        shared = {key: each for key, each in record.items() if not isinstance(each, dict | list)}
+        shared = _shared(record)
         items = [item if path in PAGES else shared | item for path in lists for item in lists[path]]
         _include(record, items)
         return [post for item in items for post in self.posts(item)]
@@ -50,7 +58,9 @@ class Pages:
         """A quick test that each is one post: whether all have a text where the first has one."""
         if set(map(type, values)) != {dict} or not (path := self._text_path(values[0])):
             return False
-        if any("replies" in each or "data" in each for each in values):
+        if self._chosen or any(not _NESTS.isdisjoint(each) for each in values):
+            return False
+        if path == ("message",) and any(map(self._is_envelope, values)):
             return False
         for key in path:
             values = [each.get(key) if type(each) is dict else None for each in values]
@@ -65,11 +75,25 @@ class Pages:
                 is_own = depth < _DEEPEST and key not in ASIDES and not is_id(key)
                 if is_own and (path := self._text_path(value, depth + 1)):
                     return key, *path
-            elif key == "message" and "data" in record:  # an API's "OK"
+            elif key == "message" and self._is_envelope(record):
                 continue
             elif type(value) is not list and self._is_text(key):
                 return (key,)
         return ()
+
+    def _comments(self, record: Record) -> list[Record] | None:
+        """The objects in the list that the user named, each followed by those in its own."""
+        items = _field(record, *self._chosen)
+        if type(items) is not list or _objects(items) != items:
+            return None
+        del record[self._chosen[0]]  # or the path would lead into the list, and not to the row
+        return [each for item in items for each in (item, *(self._comments(item) or ()))]
+
+    def _is_envelope(self, record: Record) -> bool:
+        if "data" in record or STATUSES.isdisjoint(record):
+            return "data" in record
+        lists = (each for key, each in record.items() if key not in ASIDES and key not in COMMENTS)
+        return any(self.holds_text(first) for each in lists for first in _objects(each)[:1])
 
     def _lists(self, value: Any, path: str = "") -> Iterator[tuple[str, list[Record]]]:
         if type(value) is dict and value and all(map(is_id, value)):
@@ -86,6 +110,9 @@ class Pages:
     def _thread(self, record: Record) -> list[Record]:
         if type(record.get("data")) is dict:
             _include(record, [record["data"]])
+        if _field(record, "post", "record") and type(record.get("replies")) is list:  # Bluesky
+            replies = _objects(record.pop("replies"))
+            return [record, *(post for each in replies for post in self.posts(each))]
         for outer, inner in REPLIES:
             replies = _field(record, outer, inner)
             replies = _objects([replies] if type(replies) is dict else replies)
@@ -105,8 +132,20 @@ def is_id(key: str) -> bool:
     return key.isdecimal() or sum(map(str.isdecimal, key)) > 3
 
 
-def _field(record: Record, outer: str, inner: str) -> Any:
-    return value.get(inner) if type(value := record.get(outer)) is dict else None
+def _field(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if type(value) is dict else None
+    return value
+
+
+def _shared(record: Record) -> Record:
+    return {key: each for key, each in record.items() if not isinstance(each, dict | list)}
+
+
+def _is_empty_page(record: Record) -> bool:
+    """As X and the App Store send them after the last post."""
+    is_bare_feed = bool(_field(record, "feed", "author")) and "entry" not in record["feed"]
+    return is_bare_feed or _field(record, "meta", "result_count") == 0
 
 
 def _transposed(record: Record) -> list[Record]:

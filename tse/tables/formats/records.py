@@ -154,12 +154,20 @@ def _document_values(text: Text, pages: Pages) -> Iterator[Values]:
         yield values
 
 
+def _unquoted(value: object) -> object:
+    """The object in a line that was encoded twice, as by json.dumps of a stream's raw post."""
+    if type(value) is str and value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return DECODER.decode(value)
+    return value
+
+
 def _posts(values: Values, pages: Pages, text: Text) -> _Posts:
     if pages.are_posts(values.items):
         return values
     lines, records = [], []
     for line, value in zip(*values, strict=True):
-        for item in value if type(value) is list else (value,):
+        for item in value if type(value) is list else (_unquoted(value),):
             try:
                 found = pages.posts(item) if type(item) is dict else None
             except RecursionError:
