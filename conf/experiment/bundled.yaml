@@ -25,7 +25,7 @@ teacher:
     - ${data.root}/unlabelled.txt
     - ${data.root}/kaggle/train.csv
   augment: 100_000
-  limit: [65536, null]
+  limit: [24576, null]
   share: 0
 optimizer:
   batch_size: 256

@@ -65,6 +65,7 @@ def test_a_job_cannot_write_into_it():
         ("teacher.augment=9", "teacher.augment would have no effect"),
         ("data.val=a.csv data.fold=1", "data.fold would have no effect"),
         ("data.train=a.csv data.dir=b", "data.dir would have no effect"),
+        ("trainer.max_epochs=2 optimizer.epochs=9", "optimizer.epochs would have no effect"),
         ("callbacks.keep=last callbacks.patience=1", "callbacks.patience would have no effect"),
     ],
 )

@@ -1,7 +1,7 @@
 """Names for groups of people, and the neutral words that are read in their place.
 
 A model would otherwise learn that posts which name some groups are often hostile, and hold that
-against any post that names them. "Disabled" is not among them, as it is more often said of accounts.
+against any post that names them. "Disabled" is not among them, as accounts more often are.
 """
 
 # ruff: noqa: SIM905
