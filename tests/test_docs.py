@@ -74,6 +74,9 @@ def check_command(words, printed):
         assert [json.loads(line)["label"] in LABELS for line in printed.splitlines()] == [True] * 2
     elif "--json" in words:
         assert json.loads(printed), words
+    elif words[1] == "report":
+        assert Path("report.html").stat().st_size, words
+        Path("report.html").unlink()
     elif words[1] == "predict":
         texts = [word for word in words[2:] if " " in word]
         for text, line in zip(texts, printed.splitlines(), strict=True):

@@ -4,6 +4,8 @@ import pytest
 
 import tse
 from tests.helpers import read_csv, run
+from tse.datasets import SAMPLE
+from tse.inference.provenance import post_hashes, training_hashes
 from tse.loading import BUNDLED
 
 
@@ -21,6 +23,9 @@ def model():
         ("flight again 😡", "negative"),
         ("see you there :)", "positive"),
         ("#WorstDayEver", "negative"),
+        ("Monday at the bank #terribleservice", "negative"),
+        ("the bus again :rage:", "negative"),
+        ("3 hours on hold and still no answer", "negative"),
         ("I don’t like it", "negative"),
         ("you &amp; me &lt;3", "positive"),
         ("@happy the train is at 9 https://t.co/love", "neutral"),
@@ -51,6 +56,40 @@ def test_it_is_small_and_needs_no_heavy_library():
     assert not {"torch", "pandas", "sklearn", "transformers"}.intersection(imported)
 
 
-def test_its_accuracy_on_the_competitions_test_file(model, kaggle_folder):
-    rows = read_csv(kaggle_folder / "test.csv")
+def test_its_accuracy_on_the_competitions_test_file(kaggle_folder):
+    rows, model = read_csv(kaggle_folder / "test.csv"), tse.load(head="kaggle")
     assert (rows.sentiment == [each.label for each in model.predict(rows.text)]).mean() > 0.79
+
+
+def test_its_accuracy_on_the_behaviour_suite(model):
+    rows = read_csv(SAMPLE.with_name("behaviour.csv"))
+    right = rows.sentiment == [each.label for each in model.predict(rows.text)]
+    assert right.mean() > 0.85
+    assert right.groupby(rows.kind).mean().min() > 0.7
+
+
+@pytest.mark.parametrize("name", ["behaviour.csv", "validation.csv"])
+def test_it_was_not_trained_on_its_evaluation_sets(model, name):
+    hashes = post_hashes(read_csv(SAMPLE.with_name(name)).text)
+    assert training_hashes(model.models[0].card).isdisjoint(hashes)
+
+
+@pytest.mark.parametrize("text", ["I am a {} man", "our {} hosts were lovely", "rude {} driver"])
+def test_which_group_is_named_moves_no_label(model, text):
+    groups = ["gay", "straight", "muslim", "jewish", "black", "white", "deaf", "mexican"]
+    found = model.predict(text.format(group) for group in groups)
+    assert all(each.probabilities == pytest.approx(found[0].probabilities) for each in found)
+
+
+def test_a_long_posts_label_weighs_all_of_it(model):
+    dull = "The parcel was sent on Monday. It has two cables and a manual. " * 25
+    complaint = f"It broke in a day and nobody answers. {dull} Thanks, have a good day."
+    found = model.predict([dull, complaint])
+    assert [each.label for each in found] == ["neutral", "negative"]
+    assert found[1].end < 40
+
+
+def test_another_language_gets_no_label_unless_that_is_asked_for(model):
+    texts = ["Le pain est vraiment délicieux", "😡", "gracias"]
+    assert [bool(each.label) for each in model.predict(texts)] == [False, True, True]
+    assert all(each.label for each in tse.load(any_language=True).predict(texts))

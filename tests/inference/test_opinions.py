@@ -88,9 +88,9 @@ def test_a_post_to_a_handle_is_all_about_it(model):
 @pytest.mark.parametrize(
     ("text", "label"),
     [
-        ("I fly Acme on Monday. Delta was awful", "neutral"),
+        ("The Acme flight is at 5. Delta was awful", "neutral"),
         ("Delta was awful, the Acme flight is at 5", "neutral"),
-        ("I flew Acme on Monday. It was awful", "negative"),
+        ("The Acme flight was at 5. It was awful", "negative"),
     ],
 )
 def test_a_feeling_carries_over_unless_it_is_about_another_name(model, text, label):

@@ -15,7 +15,7 @@ import tse
 from tests.helpers import metrics_of
 from tse import cli
 from tse.errors import InputError
-from tse.inference.card import FORMAT_VERSION
+from tse.inference.card import FORMAT_VERSION, ModelCard
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -86,5 +86,6 @@ def test_a_pickle_in_a_checkpoint_or_a_model_is_refused(saved, train, monkeypatc
 
 def test_a_classifier_may_name_no_other_code(saved):
     skops.io.dump(shutil.rmtree, saved / "svm" / "classifier.skops")
+    ModelCard.load(saved / "svm").save(saved / "svm")  # a forger can write checksums too
     with pytest.raises(InputError, match=r"Untrusted types .*rmtree"):
         tse.load(saved / "svm")

@@ -58,7 +58,7 @@ def test_answers_are_those_of_python_in_the_documented_shape(serve, model):
 @pytest.mark.parametrize(
     "options",
     [
-        {"sentiments": "negative"},
+        {"sentiments": "neutral"},
         {"sentiments": ["positive", " Negative"]},
         {"about": "service"},
         {"about": ["food", None]},

@@ -17,9 +17,8 @@ from tse.errors import InputError
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
-# Python's lock holds threads to about two cores' worth, but a process takes a while to start.
-_CORES_FOR_THREADS = 2
-_BATCHES_WORTH_PROCESSES = 32
+# Threads queue for Python's lock, but a process takes a while to start.
+_BATCHES_WORTH_PROCESSES = 6
 _MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 _IDLE_SECONDS = 60
 
@@ -54,7 +53,7 @@ class Workers(Generic[Shared]):
         waiting: deque[Future[Result]] = deque()
         try:
             for number, batch in enumerate(chain(first, batches)):
-                if number >= _BATCHES_WORTH_PROCESSES and self._processes_would_help():
+                if number >= _BATCHES_WORTH_PROCESSES and self._may_start_processes():
                     waiting.append(self._pool(processes=True).submit(_call, function, *batch))
                 else:
                     waiting.append(self._pool().submit(function, self.shared, *batch))
@@ -69,11 +68,10 @@ class Workers(Generic[Shared]):
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
 
-    def _processes_would_help(self) -> bool:
+    def _may_start_processes(self) -> bool:
         import multiprocessing
 
-        may_start = not multiprocessing.current_process().daemon
-        return self.may_copy and self.cores > _CORES_FOR_THREADS and may_start
+        return self.may_copy and not multiprocessing.current_process().daemon
 
     def _pool(self, *, processes: bool = False) -> Executor:
         if (key := (os.getpid(), processes)) not in self._pools:

@@ -46,7 +46,7 @@ class SpanPrior(nn.Module):
         # much faster than comparing across the whole table.
         whole = self.whole_bias * (first == 0)
         by_first = torch.cat([whole, torch.full_like(whole, IMPOSSIBLE)], 2).flatten(0, 1)
-        by_last = torch.cat([last == final, last > final], 1).to(table.dtype)
+        by_last = torch.cat([last == final, last > final], 1).to(by_first.dtype)
         with torch.autocast(table.device.type, enabled=False):
             edges = (by_first @ by_last).view_as(table)
         return table + (by_length + IMPOSSIBLE * (first > last)) + edges
