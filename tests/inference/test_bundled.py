@@ -5,7 +5,7 @@ import pytest
 import tse
 from tests.helpers import read_csv, run
 from tse.datasets import SAMPLE
-from tse.inference.provenance import post_hashes, training_hashes
+from tse.inference.provenance import count_seen, post_hashes, training_hashes
 from tse.loading import BUNDLED
 
 
@@ -72,6 +72,14 @@ def test_its_accuracy_on_the_behaviour_suite(model):
 def test_it_was_not_trained_on_its_evaluation_sets(model, name):
     hashes = post_hashes(read_csv(SAMPLE.with_name(name)).text)
     assert training_hashes(model.models[0].card).isdisjoint(hashes)
+
+
+def test_common_short_posts_are_no_sign_of_a_leak(model):
+    card, texts = model.models[0].card, list(read_csv(SAMPLE).text)
+    assert len(training_hashes(card).intersection(post_hashes(texts))) > 0.01 * len(texts)
+    assert count_seen(texts, card) == 0
+    trained_on = list(read_csv(SAMPLE.with_name("written") / "mixed.csv").text[:20])
+    assert count_seen([*texts, *trained_on], card) >= 20
 
 
 @pytest.mark.parametrize("text", ["I am a {} man", "our {} hosts were lovely", "rude {} driver"])

@@ -3,14 +3,16 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from tse.inference.card import ModelCard
 from tse.text.duplicates import dedup_keys
 from tse.text.posts import Posts
 
 _KEY, _LETTERS = "tweets", 8
-# Any two sets of posts share a few, such as "good morning".
-_SHARE_BY_CHANCE, _COUNT_BY_CHANCE = 0.01, 2
+# Any two sets of posts share a few, and more of the short ones, such as "good morning".
+_SHARE_BY_CHANCE, _SHARE_WITH_SHORT_POSTS, _COUNT_BY_CHANCE = 0.01, 0.2, 2
+_SHORT_WORDS = 4
 
 
 def post_hashes(texts: Iterable[str]) -> list[str]:
@@ -35,5 +37,8 @@ def count_seen(texts: Sequence[str], *cards: ModelCard, besides: Iterable[str] =
     Copies of the texts in `besides` aren't counted.
     """
     known = training_hashes(*cards).difference(post_hashes(besides))
-    seen = sum(map(known.__contains__, post_hashes(texts))) if known else 0
-    return seen if seen > max(_SHARE_BY_CHANCE * len(texts), _COUNT_BY_CHANCE) else 0
+    seen = list(compress(texts, map(known.__contains__, post_hashes(texts)))) if known else []
+    longer = [text for text in seen if len(text.split()) > _SHORT_WORDS]
+    tests = (longer, _SHARE_BY_CHANCE), (seen, _SHARE_WITH_SHORT_POSTS)
+    beyond_chance = (len(some) > max(share * len(texts), _COUNT_BY_CHANCE) for some, share in tests)
+    return len(seen) if any(beyond_chance) else 0
