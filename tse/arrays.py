@@ -28,6 +28,16 @@ def softmax(logits: Floats) -> Floats:
     return weights
 
 
+def where(flags: NDArray[Any]) -> Ints:
+    """The places of the true ones. As `np.flatnonzero`, whose wrappers slow a lone post."""
+    return flags.nonzero()[0]
+
+
+def previous(values: NDArray[Any]) -> NDArray[Any]:
+    """Each item's predecessor, and the last for the first. As `np.roll`, and likewise quicker."""
+    return np.concatenate([values[-1:], values[:-1]])
+
+
 def lengths_of(items: Sequence[Any]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 
@@ -44,12 +54,12 @@ def factorise(strings: Sequence[str]) -> tuple[Ints, list[str]]:
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:
     """The numbers from each of `firsts`, as many as its length, laid end to end."""
-    numbers: Ints = np.repeat(firsts - lengths.cumsum() + lengths, lengths)
+    numbers: Ints = (firsts - lengths.cumsum() + lengths).repeat(lengths)
     numbers += np.arange(len(numbers))
     return numbers
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Ragged:
     """Rows of integers laid end to end, so that a padded batch is one indexing operation."""
 
@@ -91,13 +101,16 @@ class Ragged:
 
     def replaced(self, rows: Ints, new: "Ragged") -> Self:
         """With the rows of `new` in place of these."""
+        if not len(rows):
+            return self
         offsets, lengths = self.offsets.copy(), self.lengths.copy()
         offsets[rows], lengths[rows] = new.offsets + len(self.values), new.lengths
         values = np.concatenate([self.values, new.values])
         return self.split(values[ranges(offsets, lengths)], lengths)
 
     def sums(self) -> Ints:
-        running = np.concatenate([[0], self.values.cumsum()])
+        running = np.zeros(len(self.values) + 1, np.int64)
+        self.values.cumsum(out=running[1:])
         return running[self.offsets + self.lengths] - running[self.offsets]  # type: ignore[no-any-return]
 
     def padded(self, rows: Ints | slice = slice(None), fill: int = 0) -> Ints:

@@ -1,6 +1,6 @@
 # @package _global_
 # The bundled model's teacher: labels by four conventions, and spans. It is sized for an hour on
-# one core. With a GPU, take a larger backbone and raise the weights.
+# two cores. With a GPU, take a larger backbone and raise the weights.
 defaults:
   - override /data: general
   - override /model: roberta_span
@@ -8,18 +8,18 @@ defaults:
 data:
   default_head: {semeval: 0.5, written: 0.5}
   sources:
-    - {name: kaggle, weight: 0.6}
-    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 0.35, balance: true}
-    - {name: written, path: "${datasets:written/*.csv}"}
-    - {name: dynasent, path: "${data.root}/general/dynasent.csv", weight: 0.3}
+    - {name: kaggle, weight: 0.2}
+    - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 0.5, balance: true}
+    - {name: written, path: "${datasets:written/*.csv}", weight: 0.3}
+    - {name: dynasent, path: "${data.root}/general/dynasent.csv", weight: 0.5}
 model:
-  backbone: distilbert/distilroberta-base
+  backbone: FacebookAI/roberta-base
   spell_out: true
-  frozen_share: 0.17
+  frozen_share: 0.34
   layer_decay: 0.96
 optimizer:
-  lr: 8e-5
-  warmup: 0.1
+  lr: 6e-5
+  warmup: 0.08
   epochs: 1
 callbacks:
   keep: last

@@ -55,7 +55,7 @@ class GraphWriter:
         return name
 
 
-def rounded(matrix: Floats, *, axis: int, limit: int) -> tuple[np.ndarray, Floats]:
-    """Integers within ±`limit`, and the scales that restore them, one across each `axis`."""
+def rounded(matrix: Floats, *, axis: int | None, limit: int) -> tuple[np.ndarray, Floats]:
+    """Integers within ±`limit`, and the scales that restore them, across `axis` or all."""
     scales = abs(matrix).max(axis, keepdims=True).clip(1e-12) / limit
     return (matrix / scales).round().astype(np.int8), scales

@@ -49,9 +49,9 @@ def quantise(model: ExportedModel, texts: Sequence[str]) -> ExportedModel:
             write_convolution(writer, convolution, graph, states[convolution.states].max())
         elif node.output[0] in products:
             writer.product(node.input[0], large[node.input[1]], node.output[0])
+        elif node.op_type == "Gather" and node.input[0] in large:
+            writer.look_up(large[node.input[0]], node.input[1], node.output[0])
         else:
-            if node.op_type == "Gather" and node.input[0] in large:
-                node.input[0] = writer.table(large[node.input[0]])
             writer.nodes.append(node)
     writer.replace_graph(network)
     card = replace(model.card, rounds_activations=bool(products))
@@ -81,10 +81,11 @@ class _Int8Writer(GraphWriter):
         self._largest_values = largest_values
         self._rounded: dict[str, tuple[str, str]] = {}  # by activation: its integers and scales
 
-    def table(self, rows: Floats) -> str:
-        """Embeddings stored in int8. The runtime restores them to floats once, on loading."""
-        integers, scales = rounded(rows, axis=1, limit=127)
-        return self.add("Mul", self.add("Cast", integers, to=onnx.TensorProto.FLOAT), scales)
+    def look_up(self, table: Floats, rows: str, output: str) -> None:
+        """Only the rows that are asked for become floats, as the whole table would load slowly."""
+        integers, scale = rounded(table, axis=None, limit=127)
+        values = self.add("Gather", integers, rows)
+        self.add("DequantizeLinear", values, scale.squeeze(), output=output)
 
     def product(self, activations: str, weights: Floats, output: str) -> None:
         one, middle = np.float32(1), np.uint8(128)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tse.arrays import Floats, Ints
+from tse.arrays import Floats, Ints, where
 from tse.inference.answers import Answers, Skip
 from tse.inference.ensemble import Ensemble
 from tse.text.decode import Candidates, Decoder, decode
@@ -28,7 +28,7 @@ class ScoredBatch:
 
     def answers(self, decoder: Decoder = decode) -> Answers:
         answers = Answers.none(self.skipped, self.probabilities.shape[1])
-        rows = np.flatnonzero(self.skipped == Skip.NONE)
+        rows = where(self.skipped == Skip.NONE)
         answers.probabilities[rows], answers.labels[rows] = self.probabilities, self.labels
         if self.candidates is not None and len(rows):
             answers.spans[rows] = decoder(self.windows, self.candidates, self.label_names)
@@ -60,7 +60,7 @@ def score_batch(
     """As `predict_batch`, for a caller that will decode the spans in more than one way."""
     posts = Posts.cut(texts)
     skipped = skip_reasons(posts, skips)
-    rows = np.flatnonzero(skipped == Skip.NONE)
+    rows = where(skipped == Skip.NONE)
     windows, owners = posts.windows(rows, ensemble.window_words)
     scores = _score_windows(ensemble, windows, None if given is None else given[owners])
     if len(windows) > len(rows):
@@ -123,7 +123,7 @@ def _merge_windows(
     if candidates is not None:
         candidates = candidates.take(best)
         # Rarely, that window prefers another label, and so its spans show the wrong one.
-        if len(again := np.flatnonzero(window_labels[best] != labels)):
+        if len(again := where(window_labels[best] != labels)):
             _, _, theirs = _score_windows(ensemble, windows.take(again), labels[again])
             assert theirs is not None
             candidates.put(again, theirs)

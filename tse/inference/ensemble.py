@@ -1,6 +1,7 @@
 """One or more models as one: the mean of their probabilities, for windows of words."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Ensemble:
         if not len(windows):
             return
         inputs = [model.featuriser(windows) for model in self.models]
-        lengths = np.max([each.lengths for each in inputs], axis=0)
+        lengths = reduce(np.maximum, [each.lengths for each in inputs])
         pad = not any(model.card.rounds_activations for model in self.models)
         positions = _GPU_BATCH_POSITIONS if self.on_gpu else _BATCH_POSITIONS
         for rows in batches_by_length(lengths, positions, pad=pad):
@@ -64,8 +65,9 @@ class Ensemble:
         members = []
         for model, (labels, _, _) in zip(self.models, logits, strict=True):
             weights = np.array(model.card.head_weights(head or self.head), np.float32)
-            by_head = labels.reshape(len(labels), len(weights), -1)
-            members.append(softmax(np.einsum("bhl,h->bl", by_head, weights)))
+            members.append(softmax(weights @ labels.reshape(len(labels), len(weights), -1)))
+        if len(members) == 1:
+            return members[0]
         whole = _mean([each for each in members if each.shape[1] == len(self.labels)])
         if all(each.shape == whole.shape for each in members):
             return whole

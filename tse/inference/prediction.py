@@ -7,8 +7,7 @@ from itertools import count, repeat
 from operator import mul
 from typing import Any
 
-import numpy as np
-
+from tse.arrays import where
 from tse.errors import InputError
 from tse.inference.answers import Answers
 from tse.inference.opinions import Opinion
@@ -110,6 +109,6 @@ def predictions(
     spans = [text[start:end] for text, start, end in zip(texts, starts, ends, strict=True)]
     batch = repeat(_LazyOpinions(find_opinions) if find_opinions else None)
     found = list(map(Prediction, names, probabilities, spans, starts, ends, batch, count()))
-    for row in np.flatnonzero(answers.skipped).tolist():
+    for row in where(answers.skipped).tolist():
         found[row].probabilities = {}
     return found

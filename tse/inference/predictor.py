@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from tse.arrays import Ints, lengths_of
+from tse.arrays import Ints, lengths_of, where
 from tse.errors import InputError
 from tse.inference.answers import Answers, Skip
 from tse.inference.batch import ScoredBatch, predict_batch, score_batch
@@ -148,7 +148,7 @@ class Predictor:
             return asked if about is None else (*asked, about[rows])
 
         sizes = lengths_of(texts)
-        if len(too_long := np.flatnonzero(sizes > MAX_CHARACTERS)):
+        if len(too_long := where(sizes > MAX_CHARACTERS)):
             check_length(texts[too_long[0]], "The input", too_long[0] + 1, "text")
         fewest = _FEWEST_FOR_LIGHT_MODELS if self.is_light else _FEWEST_TEXTS_TO_SHARE
         if len(texts) < fewest and sizes.sum() < BATCH_CHARACTERS:

@@ -7,13 +7,13 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tse.arrays import Ints, Ragged, lengths_of, ranges
+from tse.arrays import Ints, Ragged, lengths_of, ranges, where
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
 from tse.text.normalise import SHAPES, shapes, spellings
 from tse.text.posts import Posts
-from tse.text.spelling import spelled_out_characters
+from tse.text.spelling import SpelledWords
 
 # A token's traits: its word's shape, its role in that word, and whether it opens or closes a post.
 _WHOLE_WORD, _IN_WORD, _IN_HASHTAG = 0, 1, 3  # one more if it continues what the last one began
@@ -67,22 +67,21 @@ class TokenFeaturiser(Featuriser):
 
     def _tokenise(self, words: Sequence[str]) -> tuple[Ragged, Ints]:
         """Each word's tokens, and each of those tokens' role."""
-        written = Ragged.of_strings(words)
-        forms = spelled_out_characters(words, written)
+        forms, is_hashtag, is_shortened = SpelledWords.of(words)
         numbers = self.lexicon.find(forms)
-        is_hashtag = (written.values[written.offsets] == ord("#")) & (written.lengths > 1)
-        shortened = (numbers == UNKNOWN) & (forms.lengths < written.lengths) & ~is_hashtag
-        stretched = [at for at in np.flatnonzero(shortened).tolist() if words[at].isalpha()]
-        if stretched:
+        shortened = where((numbers == UNKNOWN) & is_shortened & ~is_hashtag).tolist()
+        if stretched := [place for place in shortened if words[place].isalpha()]:
             numbers[stretched] = self._commonest([spellings(words[place]) for place in stretched])
 
-        unlisted = np.flatnonzero(numbers == UNKNOWN)
-        parts = self.lexicon.split(forms.take(unlisted))
-        parts = parts.take(np.arange(len(unlisted)), _MOST_TOKENS_IN_WORD)
-        tokens = Ragged.split(numbers, np.ones_like(numbers)).replaced(unlisted, parts)
-        roles = np.select([is_hashtag, numbers == UNKNOWN], [_IN_HASHTAG, _IN_WORD], _WHOLE_WORD)
-        roles = roles.repeat(tokens.lengths) + 1
-        roles[tokens.offsets] -= 1
+        tokens = Ragged.split(numbers, np.ones(len(words), np.int64))
+        roles = np.where(is_hashtag, _IN_HASHTAG, _WHOLE_WORD)
+        if len(unlisted := where(numbers == UNKNOWN)):
+            parts = self.lexicon.split(forms.take(unlisted))
+            parts = parts.take(np.arange(len(unlisted)), _MOST_TOKENS_IN_WORD)
+            tokens = tokens.replaced(unlisted, parts)
+            roles[unlisted] = np.where(is_hashtag[unlisted], _IN_HASHTAG, _IN_WORD)
+            roles = roles.repeat(tokens.lengths) + 1
+            roles[tokens.offsets] -= 1
         return tokens.with_values(self._read_as[tokens.values]), roles
 
     def _commonest(self, choices: list[list[str]]) -> Ints:

@@ -115,16 +115,19 @@ class ConvSpan(Network):
         lengths: Tensor,
     ) -> Scores:
         count, width = tokens.shape
-        final = token_lengths[:, None] - 1
-        places = torch.minimum(torch.arange(width, device=tokens.device), final)
-        origins = torch.arange(count, device=tokens.device)[:, None] * width
-        states = self.dropout(self.embedding(tokens.gather(1, places), traits.gather(1, places)))
+        # Places [B, T] are counted through the whole batch.
+        firsts = torch.arange(count, device=tokens.device)[:, None] * width
+        finals = firsts + token_lengths[:, None] - 1
+        places = torch.minimum(firsts + torch.arange(width, device=tokens.device), finals)
+        tokens, traits = (each.reshape(-1).gather(0, places.view(-1)) for each in (tokens, traits))
+        states = self.dropout(self.embedding(tokens, traits).view(count, width, -1))
         for dilation, convolution in zip(self.dilations, self.convolutions, strict=True):
             if convolution is self.convolutions[-1]:  # which also sees the post as a whole
                 states = states + self.summary(states.amax(1))[:, None]
-            left, right = (places - dilation).clamp(min=0), torch.minimum(places + dilation, final)
-            rows = torch.stack([left + origins, places + origins, right + origins], 2)
-            neighbours = states.flatten(0, 1).index_select(0, rows.flatten())
+            left = torch.maximum(places - dilation, firsts)
+            right = torch.minimum(places + dilation, finals)
+            rows = torch.stack([left, places, right], 2).view(-1)
+            neighbours = states.flatten(0, 1).index_select(0, rows)
             change = convolution(neighbours.view(-1, convolution.in_features)).relu()
             states = states + change.view(count, width, -1)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tse.arrays import Floats, Ints
+from tse.arrays import Floats, Ints, where
 from tse.text.posts import Posts
 from tse.text.spans import Layout, Spans
 
@@ -23,8 +23,8 @@ class Candidates(NamedTuple):
 
     @classmethod
     def none(cls, *shape: int) -> "Candidates":
-        firsts, lasts = np.zeros((2, *shape, CANDIDATES), np.uint8)  # a window fits in a byte
-        return cls(firsts, lasts, np.zeros((*shape, CANDIDATES), np.float32))
+        types = np.uint8, np.uint8, np.float32  # a window's words fit in a byte
+        return cls(*(np.zeros((*shape, CANDIDATES), each) for each in types))
 
     @classmethod
     def of(cls, table: Floats) -> "Candidates":
@@ -33,10 +33,10 @@ class Candidates(NamedTuple):
         firsts, lasts = _pairs(width)
         flat = table.reshape(count, width * width).take(firsts * width + lasts, axis=1)
         found, kept = cls.none(count), min(CANDIDATES, len(firsts))
-        places = np.argpartition(flat, -kept, axis=1)[:, -kept:]
+        places = flat.argpartition(-kept, axis=1)[:, -kept:]
         # In text order, so that padding can't change which of two equally good spans wins.
         places.sort(axis=1)
-        found.probabilities[:, :kept] = np.take_along_axis(flat, places, axis=1)
+        found.probabilities[:, :kept] = flat[np.arange(count)[:, None], places]
         places *= found.probabilities[:, :kept] > 0
         found.firsts[:, :kept], found.lasts[:, :kept] = firsts[places], lasts[places]
         return found
@@ -73,7 +73,7 @@ def decode(posts: Posts, candidates: Candidates, labels: np.ndarray | None = Non
         layout = Layout.of([posts.texts[row] for row in doubtful.tolist()])
         spans = layout.spans(starts[doubtful], ends[doubtful])
         best[1][doubtful] = best_bets(spans, candidates.probabilities[doubtful])
-    return np.column_stack([starts[best], ends[best]])
+    return np.array([starts[best], ends[best]]).T
 
 
 def best_bets(spans: Spans, probabilities: Floats) -> Ints:
@@ -93,7 +93,7 @@ def best_bets(spans: Spans, probabilities: Floats) -> Ints:
 
 def _doubtful(candidates: Candidates) -> Ints:
     """Jaccard distance is a metric, so no span can beat one that is likelier than all the rest."""
-    return np.flatnonzero(candidates.probabilities.max(1) <= 0.5)
+    return where(candidates.probabilities.max(1) <= 0.5)
 
 
 @cache

@@ -5,6 +5,7 @@ for other languages. So lists of common words are asked first. They clear about 
 posts, and the less they hold against one of the rest, the surer the identifier has to be.
 """
 
+import re
 from enum import IntEnum
 from functools import cache
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from tse.arrays import Bools, Ints, code_points
+from tse.arrays import Bools, where
 from tse.text.emoji import APOSTROPHES
 from tse.text.normalise import normalise
 from tse.text.posts import Posts
@@ -40,19 +41,8 @@ _CHANCE_LIMITS = (0.04, 0.1, 0.2, 0.45, 0.8)
 _FEWEST_WORDS = 3
 _FEWEST_IN_OTHER_SCRIPT = 2
 
-# The kind of unlisted word that has a character from each of these code points to the next.
-_BLOCK_STARTS, _BLOCK_KINDS = np.transpose(
-    [
-        (0x00DF, _Kind.FOREIGN),  # accented Latin
-        (0x0250, _Kind.UNLISTED),
-        (0x0370, _Kind.OTHER_SCRIPT),  # Greek to Khmer and beyond
-        (0x1D00, _Kind.UNLISTED),
-        (0x1E00, _Kind.FOREIGN),  # more accented Latin, for Vietnamese and Yoruba
-        (0x1F00, _Kind.UNLISTED),
-        (0x3040, _Kind.OTHER_SCRIPT),  # East Asia
-        (0xD7B0, _Kind.UNLISTED),
-    ]
-)
+_ACCENTED = re.compile(r"[\xdf-\u024f\u1e00-\u1eff]")  # the second block is for Vietnamese
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af]")  # Greek to Khmer, and East Asia
 
 # Two characters of a script without spaces count as a word. One alone may be a kaomoji's eye.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -65,9 +55,9 @@ _ORDINARY_WORD = regex.compile(rf"(?:([\p{{L}}\p{{M}}{APOSTROPHES}])(?!\1\1))+")
 def in_other_language(posts: Posts) -> Bools:
     """True for each post that is not in English. Very short posts count as English."""
     words = posts.words
-    kinds = _kinds(posts.vocabulary)[words.values]
+    kinds = np.fromiter(map(_kinds().__getitem__, posts.vocabulary), np.int64)[words.values]
     is_other = words.with_values(_EVIDENCE[kinds]).sums() > 0
-    for row in np.flatnonzero(is_other).tolist():
+    for row in where(is_other).tolist():
         own = slice(words.offsets[row], words.offsets[row] + words.lengths[row])
         spellings = [posts.vocabulary[word] for word in words.values[own].tolist()]
         tagged = _own_words(list(zip(spellings, kinds[own].tolist(), strict=True)))
@@ -75,22 +65,18 @@ def in_other_language(posts: Posts) -> Bools:
     return is_other
 
 
-def _kinds(words: list[str]) -> Ints:
-    """The `_Kind` of each word."""
-    characters = code_points(" ".join(["", *words, ""]))
-    starts = np.flatnonzero(characters == ord(" "))[:-1] + 1
-    first, second = characters[starts].view("<U1"), characters[starts + 1].view("<U1")
+class _Kinds(dict[str, int]):
+    """The `_Kind` of the listed words, and of any other by its looks."""
 
-    by_shape = np.full(len(words), _Kind.UNLISTED)
-    beyond = np.flatnonzero(characters >= _BLOCK_STARTS[0])
-    blocks = _BLOCK_STARTS.searchsorted(characters[beyond], "right") - 1
-    np.maximum.at(by_shape, starts.searchsorted(beyond, "right") - 1, _BLOCK_KINDS[blocks])
-    is_capitalised = np.strings.isupper(first) & ~np.strings.isupper(second)
-    by_shape[is_capitalised & (by_shape != _Kind.OTHER_SCRIPT)] = _Kind.NAME
-    by_shape[~np.strings.isalpha(first)] = _Kind.SYMBOL
-
-    listed = np.fromiter(map(_listed_kinds().get, words, repeat(0)), np.int64, len(words))
-    return np.where(listed, listed, by_shape)
+    def __missing__(self, word: str) -> int:
+        if not word[0].isalpha():
+            return _Kind.SYMBOL
+        is_ascii = word.isascii()
+        if not is_ascii and _OTHER_SCRIPT.search(word):
+            return _Kind.OTHER_SCRIPT
+        if word[0].isupper() and not word[1:2].isupper():
+            return _Kind.NAME
+        return _Kind.FOREIGN if not is_ascii and _ACCENTED.search(word) else _Kind.UNLISTED
 
 
 _Tagged = list[tuple[str, int]]  # a post's words, each with its kind
@@ -120,7 +106,7 @@ def _in_other_latin_language(words: _Tagged) -> bool:
         if kind != _Kind.OTHER_SCRIPT and _ORDINARY_WORD.fullmatch(word)
     }
     # Fancy letters and mIxEd case hide listed words until they are normalised.
-    evidence = _EVIDENCE[list(map(_listed_kinds().get, kinds, kinds.values()))].sum()
+    evidence = _EVIDENCE[list(map(_kinds().get, kinds, kinds.values()))].sum()
     if len(kinds) < _FEWEST_WORDS or evidence <= 0:
         return False
     limit = _CHANCE_LIMITS[min(evidence, len(_CHANCE_LIMITS)) - 1]
@@ -129,9 +115,9 @@ def _in_other_latin_language(words: _Tagged) -> bool:
 
 
 @cache
-def _listed_kinds() -> dict[str, int]:
+def _kinds() -> _Kinds:
     """The listed words in each way that people write them, so that none need be normalised."""
-    kinds: dict[str, int] = {}
+    kinds = _Kinds()
     for kind in (_Kind.FOREIGN, _Kind.ENGLISH, _Kind.GRAMMAR, _Kind.SHARED):
         path = Path(__file__).with_name("wordlists") / f"{kind.name.lower()}.txt"
         words = regex.sub("#.*", "", path.read_text("utf-8")).split()

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from tse.arrays import Ints, Ragged, ranges
+from tse.arrays import Ints, Ragged, previous, ranges, where
 
 UNKNOWN = 0  # the number of a character that starts no word; the words' numbers follow it
 _LONGEST_WORD = 14  # that a split looks for
@@ -44,12 +44,12 @@ class Lexicon:
         What stands between spaces is split apart, and only if it isn't a word already.
         """
         solid = strings.values != ord(" ")
-        opens = solid & ~np.roll(solid, 1)
+        opens = solid & ~previous(solid)
         firsts = strings.offsets[strings.lengths > 0]
         opens[firsts] = solid[firsts]
         parts = Ragged.split(strings.values[solid], np.bincount(opens.cumsum()[solid] - 1))
         numbers = self.find(parts)
-        unlisted = np.flatnonzero(numbers == UNKNOWN)
+        unlisted = where(numbers == UNKNOWN)
         words = Ragged.split(numbers, np.ones_like(numbers))
         words = words.replaced(unlisted, self._likeliest_words(parts.take(unlisted)))
         counts = Ragged.split(words.lengths, strings.with_values(opens).sums()).sums()
@@ -100,7 +100,7 @@ class Lexicon:
     def _look_up(self, wanted: np.ndarray) -> Ints:
         """As `searchsorted` would, but starting from each hash's bucket, which is much faster."""
         places = self._bucket_starts.take(_bucket(wanted))
-        behind = np.flatnonzero(self._hashes.take(places) < wanted)
+        behind = where(self._hashes.take(places) < wanted)
         while len(behind):
             places[behind] += 1
             behind = behind[self._hashes.take(places[behind]) < wanted[behind]]

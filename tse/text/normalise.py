@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import regex
 
-from tse.arrays import Ints, Ragged, code_points, lengths_of
+from tse.arrays import Ints, Ragged, code_points, lengths_of, where
 from tse.text.emoji import APOSTROPHES, meaning
 from tse.text.posts import Posts
 
@@ -59,7 +59,8 @@ def shapes(posts: Posts) -> Ragged:
     """What normalising hides, as a number below `SHAPES` per word: case, stretching and gaps."""
     looks = _looks(posts.vocabulary)[posts.words.values]
     # After a post's last word comes the next post's first gap, which is always one.
-    return posts.words.with_values(looks * 9 + posts.gaps * 3 + np.roll(posts.gaps, -1))
+    following = np.concatenate([posts.gaps[1:], posts.gaps[:1]])
+    return posts.words.with_values(looks * 9 + posts.gaps * 3 + following)
 
 
 def _looks(words: Sequence[str]) -> Ints:
@@ -69,8 +70,8 @@ def _looks(words: Sequence[str]) -> Ints:
     is_upper = np.fromiter(map(str.isupper, words), bool, len(words)) & (lengths > 1)
     looks = np.where(is_upper, 2, np.strings.isupper(characters[starts].view("<U1"))) * 2
     repeats = characters[1:] == characters[:-1]
-    runs = np.flatnonzero(repeats[1:] & repeats[:-1])
-    repeated = characters[runs].view("<U1")
-    runs = runs[~np.strings.isdecimal(repeated) & (repeated != "*")]
-    looks[starts.searchsorted(runs, "right") - 1] |= 1
+    if len(runs := where(repeats[1:] & repeats[:-1])):
+        repeated = characters[runs].view("<U1")
+        runs = runs[~np.strings.isdecimal(repeated) & (repeated != "*")]
+        looks[starts.searchsorted(runs, "right") - 1] |= 1
     return looks

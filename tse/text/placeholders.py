@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tse.arrays import Ints
+from tse.arrays import Ints, where
 from tse.text.posts import Posts
 
 _MOST_WORDS = 12
@@ -16,7 +16,7 @@ _PLACEHOLDER = re.compile(
 
 def are_placeholders(posts: Posts) -> Ints:
     """The rows whose whole text is one, such as Reddit's "[deleted]"."""
-    short = np.flatnonzero(posts.lengths <= _MOST_WORDS).tolist()
+    short = where(posts.lengths <= _MOST_WORDS).tolist()
     texts = posts.texts
     marked = [row for row in short if "[" in texts[row] or "Not A" in texts[row]]
     return np.array([row for row in marked if _PLACEHOLDER.fullmatch(texts[row])], np.int64)

@@ -6,12 +6,12 @@ is cut only once, and whatever reads a word next need only read each distinct wo
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, count
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Bools, Ints, Ragged, code_points, factorise, lengths_of, ranges
+from tse.arrays import Bools, Ints, Ragged, code_points, factorise, lengths_of, ranges, where
 from tse.text.markup import has_markup, without_markup
 from tse.text.words import WINDOW_WORDS, WORD, Tweet
 
@@ -35,7 +35,7 @@ class Posts:
         originals = list(texts)
         plain = originals.copy()
         places = {}
-        for row in np.flatnonzero(list(map(has_markup, originals))).tolist():
+        for row in compress(count(), map(has_markup, originals)):
             plain[row], *places[row] = without_markup(originals[row])
         vocabulary, words, starts, ends, gaps = _cut(plain)
         for row, (character_starts, character_ends) in places.items():
@@ -77,6 +77,8 @@ class Posts:
 
     def take(self, rows: Ints) -> Self:
         """The posts in these rows."""
+        if len(rows) == len(self) and (rows == np.arange(len(self))).all():
+            return self
         return self._stretches(rows, np.zeros_like(rows), self.lengths[rows])
 
     def windows(self, rows: Ints, size: int = WINDOW_WORDS) -> tuple[Self, Ints]:
@@ -85,6 +87,9 @@ class Posts:
         A post of up to `WINDOW_WORDS` words is its own only window, and an empty one has none.
         """
         lengths = self.lengths[rows]
+        if lengths.max(initial=0) <= WINDOW_WORDS:
+            owners = rows[lengths > 0]
+            return self.take(owners), owners
         is_long, stride = lengths > WINDOW_WORDS, size * 3 // 4
         counts = np.where(is_long, -((size - lengths) // stride) + 1, lengths > 0)
         sizes = np.where(is_long, size, lengths).repeat(counts)
@@ -125,24 +130,25 @@ def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
     is_space = are_spaces(code_points(joined))
     sizes = lengths_of(texts) + 1
     origins = sizes.cumsum() - sizes + 1
-    chunk_starts = np.flatnonzero(is_space[:-1] > is_space[1:]) + 1
-    first_chunks = chunk_starts.searchsorted(np.append(origins, len(joined)))
+    chunk_starts = where(is_space[:-1] > is_space[1:]) + 1
+    chunk_counts = chunk_starts.searchsorted(origins + sizes) - chunk_starts.searchsorted(origins)
 
     all_chunks = joined.split()
     chunks, distinct = factorise(all_chunks)
     found = _words_in(distinct)
     firsts, counts = found.firsts[chunks], found.counts[chunks]
-    by_post = Ragged.split(counts, np.diff(first_chunks))
+    by_post = Ragged.split(counts, chunk_counts)
+    spellings, within, lengths = found.words, found.starts, by_post.sums()
 
     # A post of nothing but links and mentions still gets an answer: they become its words.
-    bare = np.flatnonzero(np.repeat(by_post.sums() == 0, by_post.lengths))
-    firsts[bare], counts[bare] = len(found.words) + np.arange(len(bare)), 1
-    spellings = found.words + [all_chunks[each] for each in bare.tolist()]
-    within = np.concatenate([found.starts, np.zeros_like(bare)])
+    if len(bare := where((lengths == 0).repeat(chunk_counts))):
+        firsts[bare], counts[bare] = len(spellings) + np.arange(len(bare)), 1
+        spellings = spellings + [all_chunks[each] for each in bare.tolist()]
+        within, lengths = np.concatenate([within, np.zeros_like(bare)]), by_post.sums()
 
     numbers, vocabulary = factorise(spellings)
     occurrences = ranges(firsts, counts)
-    words = Ragged.split(numbers[occurrences], by_post.with_values(counts).sums())
+    words = Ragged.split(numbers[occurrences], lengths)
     starts = chunk_starts.repeat(counts) + within[occurrences]
     gaps = is_space[starts - 1] * (1 + is_space[starts - 2])
     gaps[words.offsets[words.lengths > 0]] = 1
@@ -157,10 +163,12 @@ def _words_in(chunks: list[str]) -> _ChunkWords:
     # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
     parts = WORD.split(" ".join([*others, ""]), concurrent=False)
     starts = lengths_of(parts).cumsum()[:-1:2]
-    edges = np.concatenate([[0], (lengths_of(others) + 1).cumsum()])
-    bounds = starts.searchsorted(edges)
+    sizes = lengths_of(others) + 1
+    origins = sizes.cumsum() - sizes
+    before = starts.searchsorted(origins)
+    own = starts.searchsorted(origins + sizes) - before
 
     firsts, counts = is_word.cumsum() - 1, is_word.astype(np.int64)
-    firsts[~is_word], counts[~is_word] = len(whole) + bounds[:-1], np.diff(bounds)
-    starts -= edges[:-1].repeat(np.diff(bounds))
-    return _ChunkWords(whole + parts[1::2], np.pad(starts, (len(whole), 0)), firsts, counts)
+    firsts[~is_word], counts[~is_word] = len(whole) + before, own
+    starts = np.concatenate([np.zeros(len(whole), np.int64), starts - origins.repeat(own)])
+    return _ChunkWords(whole + parts[1::2], starts, firsts, counts)

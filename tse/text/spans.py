@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Bools, Floats, Ints, code_points, lengths_of
+from tse.arrays import Bools, Floats, Ints, code_points, lengths_of, previous, where
 from tse.text.posts import are_spaces
 
 
@@ -71,13 +71,13 @@ class Layout:
 
     def spans(self, starts: Ints, ends: Ints) -> Spans:
         """Character ranges [B, K] as spans, without the whitespace at their sides."""
-        solid = np.flatnonzero(~self.is_space)
-        solid_before: Ints = np.cumsum(~self.is_space) - ~self.is_space
+        is_solid = ~self.is_space
+        solid, solid_before = where(is_solid), is_solid.cumsum() - is_solid
         first = solid[solid_before[self.origins + starts]]
         last = solid[solid_before[self.origins + ends] - 1]
-        chunks = np.cumsum(~self.is_space & np.roll(self.is_space, 1))
+        chunks = (is_solid & previous(self.is_space)).cumsum()
         earlier = chunks[self.origins - 1]
         return Spans(
-            Edge(first - self.origins, chunks[first] - earlier, ~self.is_space[first - 1]),
-            Edge(last + 1 - self.origins, chunks[last] - earlier, ~self.is_space[last + 1]),
+            Edge(first - self.origins, chunks[first] - earlier, is_solid[first - 1]),
+            Edge(last + 1 - self.origins, chunks[last] - earlier, is_solid[last + 1]),
         )

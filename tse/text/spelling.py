@@ -4,49 +4,59 @@ import html
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Ragged
+from tse.arrays import Bools, Ragged, previous, where
 from tse.text.emoji import description
 from tse.text.identities import STAND_INS
 from tse.text.normalise import LONGEST_FORM, normalise
 from tse.text.posts import Posts
 
 _ASCII = np.arange(129, dtype="<u4").view("<U1")  # the last stands for all the others
-_IS_ALNUM, _IS_UPPER = np.strings.isalnum(_ASCII), np.strings.isupper(_ASCII)
-_IS_LOWER = np.strings.islower(_ASCII)
+_IS_UPPER, _IS_LOWER = np.strings.isupper(_ASCII), np.strings.islower(_ASCII)
+_IS_MARK = (~np.strings.isalnum(_ASCII)).astype(np.int64)
+_LOWERED = np.arange(len(_ASCII)) + _IS_UPPER * (ord("a") - ord("A"))
 
 
 def spelled_out(words: Sequence[str]) -> list[str]:
     """Each word's form. A name for a group of people is replaced by its stand-in."""
-    forms = spelled_out_characters(words, Ragged.of_strings(words)).strings()
+    forms = SpelledWords.of(words).forms.strings()
     return list(map(STAND_INS.get, forms, forms))
 
 
-def spelled_out_characters(words: Sequence[str], written: Ragged) -> Ragged:
-    """The code points of each word's form, given those of the words as `written`.
+class SpelledWords(NamedTuple):
+    forms: Ragged  # of code points
+    is_hashtag: Bools
+    is_shortened: Bools
 
-    Most words are ASCII letters and digits, perhaps after a "#". All that happens to them is done
-    here to the whole batch at once: a hashtag is parted before its capitals, letters are lowered,
-    and a stretched one is cut to two.
-    """
-    characters, starts = np.minimum(written.values, len(_ASCII) - 1), written.offsets
-    is_hashtag = (characters[starts] == ord("#")) & (written.lengths > 1)
-    is_plain = written.with_values(~_IS_ALNUM[characters]).sums() == is_hashtag
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        """Most words are ASCII letters and digits, perhaps after a "#".
 
-    is_upper = _IS_UPPER[characters]
-    lowered = characters + is_upper * (ord("a") - ord("A"))
-    parted = is_upper & np.roll(_IS_LOWER[characters], 1) & is_hashtag.repeat(written.lengths)
-    repeats = (lowered == np.roll(lowered, 1)) & _IS_LOWER[lowered] & ~parted
-    repeats[starts] = False
-    copies = 1 + parted - (repeats & np.roll(repeats, 1))
-    copies[starts[is_hashtag]] = 0
-    forms = Ragged.split(lowered.repeat(copies), written.with_values(copies).sums())
-    forms.values[copies.cumsum()[parted] - 2] = ord(" ")
+        All that happens to those is done here to the whole batch at once: a hashtag is parted
+        before its capitals, letters are lowered, and a stretched one is cut to two.
+        """
+        written = Ragged.of_strings(words)
+        characters, starts = np.minimum(written.values, len(_ASCII) - 1), written.offsets
+        is_hashtag = (characters[starts] == ord("#")) & (written.lengths > 1)
+        is_plain = np.add.reduceat(_IS_MARK[characters], starts) == is_hashtag
 
-    others = np.flatnonzero(~is_plain | (forms.lengths > LONGEST_FORM))
-    return forms.replaced(others, Ragged.of_strings([_form(words[at]) for at in others.tolist()]))
+        lowered = _LOWERED[characters]
+        parted = _IS_UPPER[characters] & previous(_IS_LOWER[characters])
+        parted &= is_hashtag.repeat(written.lengths)
+        repeats = (lowered == previous(lowered)) & _IS_LOWER[lowered] & ~parted
+        repeats[starts] = False
+        copies = 1 + parted - (repeats & previous(repeats))
+        copies[starts[is_hashtag]] = 0
+        forms = Ragged.split(lowered.repeat(copies), np.add.reduceat(copies, starts))
+        forms.values[copies.cumsum()[parted] - 2] = ord(" ")
+
+        if len(others := where(~is_plain | (forms.lengths > LONGEST_FORM))):
+            their_forms = [_form(words[place]) for place in others.tolist()]
+            forms = forms.replaced(others, Ragged.of_strings(their_forms))
+        return cls(forms, is_hashtag, forms.lengths < written.lengths)
 
 
 def repeated_words(posts: Posts) -> list[str]:

@@ -13,7 +13,7 @@ def select(states: Tensor, positions: Tensor) -> Tensor:
     """From each row of states [B, T, D], those at its positions [B, W]."""
     count, width, size = states.shape
     rows = torch.arange(count, device=states.device)[:, None] * width
-    flat = states.reshape(-1, size).index_select(0, (rows + positions).flatten())
+    flat = states.reshape(-1, size).index_select(0, (rows + positions).view(-1))
     return flat.view(count, -1, size)
 
 
