@@ -38,6 +38,11 @@ def previous(values: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([values[-1:], values[:-1]])
 
 
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each row starts, if rows of these lengths are laid end to end."""
+    return np.add.accumulate(lengths) - lengths  # `cumsum` takes longer to call
+
+
 def lengths_of(items: Sequence[Any]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 
@@ -54,7 +59,7 @@ def factorise(strings: Sequence[str]) -> tuple[Ints, list[str]]:
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:
     """The numbers from each of `firsts`, as many as its length, laid end to end."""
-    numbers: Ints = (firsts - lengths.cumsum() + lengths).repeat(lengths)
+    numbers: Ints = (firsts - offsets_of(lengths)).repeat(lengths)
     numbers += np.arange(len(numbers))
     return numbers
 
@@ -70,7 +75,7 @@ class Ragged:
     @classmethod
     def split(cls, values: ArrayLike, lengths: ArrayLike) -> Self:
         sizes = np.asarray(lengths, np.int64)
-        return cls(np.asarray(values, np.int64), sizes.cumsum() - sizes, sizes)
+        return cls(np.asarray(values, np.int64), offsets_of(sizes), sizes)
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[int]]) -> Self:
@@ -110,11 +115,11 @@ class Ragged:
 
     def sums(self) -> Ints:
         running = np.zeros(len(self.values) + 1, np.int64)
-        self.values.cumsum(out=running[1:])
+        np.add.accumulate(self.values, dtype=np.int64, out=running[1:])
         return running[self.offsets + self.lengths] - running[self.offsets]  # type: ignore[no-any-return]
 
     def padded(self, rows: Ints | slice = slice(None), fill: int = 0) -> Ints:
-        lengths = self.lengths[rows, None]
+        offsets, lengths = self.offsets[rows][:, None], self.lengths[rows][:, None]
         columns = np.arange(lengths.max(initial=0))
-        taken = self.values.take(self.offsets[rows, None] + columns, mode="clip")
+        taken = self.values.take(offsets + columns, mode="clip")
         return np.where(columns < lengths, taken, fill)

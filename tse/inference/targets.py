@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tse.arrays import Floats, Ints, lengths_of
+from tse.arrays import Floats, Ints, lengths_of, offsets_of
 from tse.inference.answers import Answers, Skip
 from tse.inference.batch import predict_batch, skip_reasons
 from tse.inference.ensemble import Ensemble
@@ -49,7 +49,7 @@ def target_batch(
     if not len(rows):
         return answers
 
-    owners, firsts = np.arange(len(rows)).repeat(counts), counts.cumsum() - counts
+    owners, firsts = np.arange(len(rows)).repeat(counts), offsets_of(counts)
     starts, ends, is_whole = np.array([each for contexts in by_post for each in contexts]).T
     weights = np.array([each for contexts in by_post for each in contexts.values()])
     parts = [

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 import numpy as np
 from tokenizers import Tokenizer
 
-from tse.arrays import Ints, Ragged, lengths_of
+from tse.arrays import Ints, Ragged, lengths_of, offsets_of
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
@@ -76,7 +76,7 @@ class SubwordFeaturiser(Featuriser):
 
         # With the texts laid end to end, one search finds the tokens of every word.
         sizes = lengths_of(texts) + 1
-        origins = sizes.cumsum() - sizes
+        origins = offsets_of(sizes)
         token_ends = (token_ends + origins.repeat(tokens.lengths))[ordinary.values]
         owners = np.arange(len(posts)).repeat(posts.lengths)
         final = (ordinary.offsets + ordinary.lengths - 1)[owners]

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tse.arrays import Ints, Ragged, lengths_of, ranges, where
+from tse.arrays import Ints, Ragged, lengths_of, offsets_of, ranges, where
 from tse.inputs.base import Featuriser
 from tse.text.identities import STAND_INS
 from tse.text.lexicon import UNKNOWN, Lexicon
@@ -62,7 +62,7 @@ class TokenFeaturiser(Featuriser):
         traits = (shapes(posts).values.repeat(counts) * TRAITS[1] + roles[taken]) * TRAITS[2]
         traits[tokens.offsets] += 1
         traits[tokens.offsets + tokens.lengths - 1] += 2
-        firsts = counts.cumsum() - counts - tokens.offsets.repeat(posts.lengths)
+        firsts = offsets_of(counts) - tokens.offsets.repeat(posts.lengths)
         return TokenInputs(tokens, tokens.with_values(traits), posts.words.with_values(firsts))
 
     def _tokenise(self, words: Sequence[str]) -> tuple[Ragged, Ints]:
@@ -89,7 +89,7 @@ class TokenFeaturiser(Featuriser):
         numbers = self.lexicon.find(Ragged.of_strings([word for each in choices for word in each]))
         beyond, sizes = len(self._read_as), lengths_of(choices)
         ranks = np.where(numbers == UNKNOWN, beyond, numbers)
-        return np.minimum.reduceat(ranks, sizes.cumsum() - sizes) % beyond
+        return np.minimum.reduceat(ranks, offsets_of(sizes)) % beyond
 
     def save(self, folder: Path) -> None:
         self.lexicon.save(folder)

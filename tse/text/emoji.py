@@ -1,5 +1,6 @@
 """Emoji and emoticons as plain words, so that a model trained without them still knows them."""
 
+import re
 import unicodedata
 
 import regex
@@ -53,17 +54,17 @@ _EMOTICONS = {
 }
 # The lookahead spares most marks from trying each face. A straight mouth has no clear feeling.
 EMOTICON = rf"(?=[-:;=()^<&])(?:{'|'.join(_EMOTICONS.values())}|{_EYES}\|)"
-_FACE = regex.compile("|".join(f"(?P<{name}>{face})" for name, face in _EMOTICONS.items()))
+_FACE = re.compile("|".join(f"(?P<{name}>{face})" for name, face in _EMOTICONS.items()))
 # As in :rage:, which is how some platforms and exports write an emoji.
 SHORTCODE = r":(?:[a-z][a-zA-Z0-9_-]{1,60}|[+-]1|100):(?::skin-tone-[2-6]:)?"
-_SHORTCODE = regex.compile(SHORTCODE)
+_SHORTCODE = re.compile(SHORTCODE)
 
 
 def meaning(word: str) -> str | None:
     """An emoticon or emoji in words. An emoji with no clear feeling is read by its name."""
     if face := _FACE.fullmatch(word):
         return face.lastgroup
-    parts = _EMOJI.findall(_emojised(word))
+    parts = _EMOJI.findall(_emojised(word), concurrent=False)
     if parts and parts[0] in _MEANINGS:
         return _MEANINGS[parts[0]]
     return " ".join(map(_name, parts)) or None
@@ -73,7 +74,7 @@ def description(word: str) -> str | None:
     """Like `meaning`, but an emoji keeps its name too: 😭 isn't always sad, nor 🔥 awesome."""
     if face := _FACE.fullmatch(word):
         return face.lastgroup
-    if first := _EMOJI.search(_emojised(word)):
+    if first := _EMOJI.search(_emojised(word), concurrent=False):
         return f"{_MEANINGS.get(first[0], '')} {_name(first[0])}".lstrip()
     return None
 

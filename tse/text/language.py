@@ -103,7 +103,7 @@ def _in_other_latin_language(words: _Tagged) -> bool:
     kinds = {  # a word counts once, as "nom nom nom" is no more French than "nom"
         normalise(word): kind
         for word, kind in words
-        if kind != _Kind.OTHER_SCRIPT and _ORDINARY_WORD.fullmatch(word)
+        if kind != _Kind.OTHER_SCRIPT and _ORDINARY_WORD.fullmatch(word, concurrent=False)
     }
     # Fancy letters and mIxEd case hide listed words until they are normalised.
     evidence = _EVIDENCE[list(map(_kinds().get, kinds, kinds.values()))].sum()

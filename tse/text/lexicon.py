@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from tse.arrays import Ints, Ragged, previous, ranges, where
+from tse.arrays import Ints, Ragged, offsets_of, previous, where
 
 UNKNOWN = 0  # the number of a character that starts no word; the words' numbers follow it
 _LONGEST_WORD = 14  # that a split looks for
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_POWERS = np.full(256, _MULTIPLIER).cumprod()
 _BUCKET_BITS = 18
 _UNKNOWN_COST = 18.0  # more than any word's
 _FILE = "lexicon.json"
@@ -29,7 +30,7 @@ class Lexicon:
         self._hashes = np.append(hashes[order], np.iinfo(np.uint64).max)
         self._hashed_numbers = np.append(order + 1, UNKNOWN).astype(np.int32)
         sizes = np.bincount(_bucket(hashes), minlength=1 << _BUCKET_BITS)
-        self._bucket_starts = (sizes.cumsum() - sizes).astype(np.int32)
+        self._bucket_starts = offsets_of(sizes).astype(np.int32)
 
     def __reduce__(self) -> tuple[type[Self], tuple[list[str]]]:
         return type(self), (self.words,)
@@ -120,9 +121,9 @@ class Lexicon:
 
 def _hashes(strings: Ragged) -> np.ndarray:
     """Each string's code points as a polynomial in `_MULTIPLIER`, modulo 2 to the 64."""
-    powers = np.full(strings.lengths.max(initial=0), _MULTIPLIER).cumprod()
-    places = ranges(np.zeros_like(strings.lengths), strings.lengths)
-    return np.add.reduceat(strings.values.view(np.uint64) * powers[places], strings.offsets)
+    places = np.arange(len(strings.values)) - strings.offsets.repeat(strings.lengths)
+    terms = strings.values.view(np.uint64) * _POWERS.take(places, mode="wrap")
+    return np.add.reduceat(terms, strings.offsets)
 
 
 def _bucket(hashes: np.ndarray) -> Ints:

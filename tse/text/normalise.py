@@ -10,12 +10,12 @@ from itertools import product
 import numpy as np
 import regex
 
-from tse.arrays import Ints, Ragged, code_points, lengths_of, where
+from tse.arrays import Ints, Ragged, code_points, lengths_of, offsets_of, where
 from tse.text.emoji import APOSTROPHES, meaning
 from tse.text.posts import Posts
 
 LONGEST_FORM = 40
-_ADDRESS = regex.compile(r"(?i)https?://|www\.|@\w")
+_ADDRESS = re.compile(r"(?i)https?://|www\.|@\w")
 _HASHTAG_BREAK = regex.compile(r"^#|_|(?<=\p{Ll})(?=\p{Lu})")
 _STRETCH = re.compile(r"([^\d*])\1{2,}")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]")
@@ -34,9 +34,9 @@ def _plain(word: str) -> str:
     if said := meaning(word):
         return said
     if word.startswith("#"):
-        word = " ".join(_HASHTAG_BREAK.sub(" ", word).split()) or "#"
+        word = " ".join(_HASHTAG_BREAK.sub(" ", word, concurrent=False).split()) or "#"
     word = unicodedata.normalize("NFKC", word)
-    return _INVISIBLE.sub("", word).lower().strip() or "_"
+    return _INVISIBLE.sub("", word, concurrent=False).lower().strip() or "_"
 
 
 @lru_cache(maxsize=1 << 17)
@@ -66,7 +66,7 @@ def shapes(posts: Posts) -> Ragged:
 def _looks(words: Sequence[str]) -> Ints:
     """Twice each word's case (lower, capitalised or upper), plus one if it is stretched."""
     lengths, characters = lengths_of(words), code_points(" ".join(words))
-    starts = (lengths + 1).cumsum() - lengths - 1
+    starts = offsets_of(lengths + 1)
     is_upper = np.fromiter(map(str.isupper, words), bool, len(words)) & (lengths > 1)
     looks = np.where(is_upper, 2, np.strings.isupper(characters[starts].view("<U1"))) * 2
     repeats = characters[1:] == characters[:-1]

@@ -11,7 +11,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Bools, Ints, Ragged, code_points, factorise, lengths_of, ranges, where
+from tse.arrays import (
+    Bools,
+    Ints,
+    Ragged,
+    code_points,
+    factorise,
+    lengths_of,
+    offsets_of,
+    ranges,
+    where,
+)
 from tse.text.markup import has_markup, without_markup
 from tse.text.words import WINDOW_WORDS, WORD, Tweet
 
@@ -129,7 +139,7 @@ def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
     joined = " ".join(["", *texts, ""])
     is_space = are_spaces(code_points(joined))
     sizes = lengths_of(texts) + 1
-    origins = sizes.cumsum() - sizes + 1
+    origins = offsets_of(sizes) + 1
     chunk_starts = where(is_space[:-1] > is_space[1:]) + 1
     chunk_counts = chunk_starts.searchsorted(origins + sizes) - chunk_starts.searchsorted(origins)
 
@@ -164,7 +174,7 @@ def _words_in(chunks: list[str]) -> _ChunkWords:
     parts = WORD.split(" ".join([*others, ""]), concurrent=False)
     starts = lengths_of(parts).cumsum()[:-1:2]
     sizes = lengths_of(others) + 1
-    origins = sizes.cumsum() - sizes
+    origins = offsets_of(sizes)
     before = starts.searchsorted(origins)
     own = starts.searchsorted(origins + sizes) - before
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tse.arrays import Bools, Floats, Ints, code_points, lengths_of, previous, where
+from tse.arrays import Bools, Floats, Ints, code_points, lengths_of, offsets_of, previous, where
 from tse.text.posts import are_spaces
 
 
@@ -66,7 +66,7 @@ class Layout:
         # The full stops give every offset a character to either side that isn't a space.
         characters = code_points(" ".join([".", *texts, ". "]))
         sizes = lengths_of(texts) + 1
-        origins = (sizes.cumsum() - sizes + 2)[:, None]
+        origins = (offsets_of(sizes) + 2)[:, None]
         return cls(origins, characters.view("<U1"), are_spaces(characters))
 
     def spans(self, starts: Ints, ends: Ints) -> Spans:
