@@ -38,3 +38,9 @@ def test_a_killed_worker_gives_a_short_error_and_is_replaced():
     with pytest.raises(InputError, match="A worker process was killed"):
         list(workers.map(die_in_a_worker, [()] * 40))
     assert {process for process, _ in workers.map(where, [()] * 40)} - {os.getpid()}
+
+
+def test_only_a_long_job_gets_processes_and_from_its_first_batch():
+    workers = Workers(None, 2, may_copy=True)
+    assert {process for process, _ in workers.map(where, [()] * 4)} == {os.getpid()}
+    assert os.getpid() not in {process for process, _ in workers.map(where, [()] * 20)}

@@ -1,4 +1,4 @@
-"""Spreading batches over cores: in threads, and in processes once a job proves long."""
+"""Spreading batches over cores: in threads, or in processes if the job is long."""
 
 import gc
 import os
@@ -18,7 +18,7 @@ Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
 # Threads queue for Python's lock, but a process takes a while to start.
-_BATCHES_WORTH_PROCESSES = 6
+_BATCHES_WORTH_PROCESSES = 8
 _MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 _IDLE_SECONDS = 60
 
@@ -46,17 +46,19 @@ class Workers(Generic[Shared]):
     ) -> Iterator[Result]:
         """`function(shared, *batch)` for each batch, in order, reading only a little ahead."""
         batches = iter(batches)
-        first = list(islice(batches, 2)) if self.cores > 1 else []
+        ahead = _BATCHES_WORTH_PROCESSES if self.may_copy else 2
+        first = list(islice(batches, ahead)) if self.cores > 1 else []
         if len(first) < 2:
             yield from (function(self.shared, *batch) for batch in chain(first, batches))
             return
+        if len(first) == _BATCHES_WORTH_PROCESSES and _may_start_processes():
+            submit = partial(self._pool(processes=True).submit, _call, function)
+        else:
+            submit = partial(self._pool().submit, function, self.shared)
         waiting: deque[Future[Result]] = deque()
         try:
-            for number, batch in enumerate(chain(first, batches)):
-                if number >= _BATCHES_WORTH_PROCESSES and self._may_start_processes():
-                    waiting.append(self._pool(processes=True).submit(_call, function, *batch))
-                else:
-                    waiting.append(self._pool().submit(function, self.shared, *batch))
+            for batch in chain(first, batches):
+                waiting.append(submit(*batch))
                 if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES):
                     yield waiting.popleft().result()
             while waiting:
@@ -67,11 +69,6 @@ class Workers(Generic[Shared]):
         finally:
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
-
-    def _may_start_processes(self) -> bool:
-        import multiprocessing
-
-        return self.may_copy and not multiprocessing.current_process().daemon
 
     def _pool(self, *, processes: bool = False) -> Executor:
         if (key := (os.getpid(), processes)) not in self._pools:
@@ -94,6 +91,12 @@ class Workers(Generic[Shared]):
 def collect_garbage_rarely() -> None:
     """For tse's own processes. Rows make no cycles, and looking for some takes a tenth longer."""
     gc.set_threshold(200_000)
+
+
+def _may_start_processes() -> bool:
+    import multiprocessing
+
+    return not multiprocessing.current_process().daemon
 
 
 def _start(shared: object, parent: int) -> None:
