@@ -103,6 +103,12 @@ def test_a_model_that_saw_the_validation_rows_is_refused(train, crf_run, key):
         train(*SMALL, "data.fold=1", f"{key}={crf_run}")
 
 
+def test_a_teacher_that_saw_an_excluded_file_is_refused(train, crf_run, tmp_path):
+    load_corpus().train[["text"]][:50].to_csv(path := tmp_path / "seen.csv", index=False)
+    with pytest.raises(SystemExit, match=r"posts of .*seen\.csv, which is excluded"):
+        train(*SMALL, f"data.exclude=[{path}]", f"teacher.models={crf_run}")
+
+
 def test_the_refusal_follows_tweets_through_other_splits_and_students(train, crf_run, tmp_path):
     student = train(
         *SMALL,

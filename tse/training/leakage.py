@@ -50,6 +50,9 @@ def check_unseen(card: ModelCard, name: str, corpus: Corpus) -> None:
                 f"{name} was trained on this run's {part} tweets ({seen:,} of them). "
                 "Use the same data and fold."
             )
+    for path, texts in corpus.excluded.items():
+        if seen := count_seen(texts, card):
+            raise InputError(f"{name} was trained on {seen:,} posts of {path}, which is excluded.")
 
 
 def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:

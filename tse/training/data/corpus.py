@@ -52,6 +52,7 @@ class Corpus:
     heads: list[str]  # the sources' names, if there are any
     default_head: dict[str, float]
     language: str | None
+    excluded: dict[str, list[str]]  # the posts of each file in `data.exclude`
     held_out: frozenset[str]  # the `dedup_key` of each post that nothing may be taught
     seen_in_test: int = 0  # how many test posts were left out for being trained on
 
@@ -104,7 +105,9 @@ def load_corpus(data: Data | None = None) -> Corpus:
     training = _with_text(training, path)
 
     validation_keys = frozenset(_keys(validation))
-    held_out = validation_keys.union(_keys(test), dedup_keys(Posts.cut(read_texts(data.exclude))))
+    excluded = {name: read_texts(name) for name in data.exclude}
+    excluded_keys = (dedup_keys(Posts.cut(texts)) for texts in excluded.values())
+    held_out = validation_keys.union(_keys(test), *excluded_keys)
     if data.exclude or data.val:
         training = _without(training, held_out if data.exclude else validation_keys, path)
     if training.empty:
@@ -132,6 +135,7 @@ def load_corpus(data: Data | None = None) -> Corpus:
         heads=heads,
         default_head=head_weights(data.default_head, heads),
         language=data.language,
+        excluded=excluded,
         held_out=held_out,
         seen_in_test=len(test) - len(unseen),
     )
