@@ -6,9 +6,7 @@ few others only folded and rearranged, so a copy of those travels in the file's 
 
 import base64
 from dataclasses import replace
-from functools import reduce
 
-import numpy as np
 import onnx
 import safetensors.torch
 import torch
@@ -42,11 +40,18 @@ def restored(exported: ExportedModel) -> TorchModel | None:
     settings = {name: each for name, each in exported.card.settings.items() if name != "reads"}
     size = settings["vector_size"] = settings["size"]
     network = ConvSpan.build(exported.featuriser, **settings)
-    rows = len(network.embedding.vectors)
-    # In int8, the table is the product of its integers and a column of scales.
-    factors = [each for each in proto.graph.initializer if each.dims in ([rows, size], [rows, 1])]
-    table = torch.tensor(reduce(np.multiply, map(numpy_helper.to_array, factors)))
+    table = _table(proto.graph, [len(network.embedding.vectors), size])
     embedding = dict(zip(_TABLE, (table, torch.eye(size), torch.zeros_like(table)), strict=True))
     network.load_state_dict(safetensors.torch.load(base64.b64decode(layers)) | embedding)
     card = replace(exported.card, runtime="torch", settings=settings, rounds_activations=False)
     return TorchModel(card, network.eval())
+
+
+def _table(graph: onnx.GraphProto, shape: list[int]) -> torch.Tensor:
+    """The words' embeddings. In int8, the node that follows their lookup has their scale."""
+    constants = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    readers = {node.input[0]: node for node in graph.node if node.input}
+    name = next(each.name for each in graph.initializer if each.dims == shape)
+    if constants[name].is_floating_point():
+        return constants[name]
+    return constants[name] * constants[readers[readers[name].output[0]].input[1]]
