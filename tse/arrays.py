@@ -43,6 +43,11 @@ def offsets_of(lengths: Ints) -> Ints:
     return np.add.accumulate(lengths) - lengths  # `cumsum` takes longer to call
 
 
+def best_in_groups(scores: NDArray[Any], groups: Ints) -> Ints:
+    """The place of each group's highest score, or of the first such. `groups` is in order."""
+    return np.lexsort((-scores, groups))[np.unique(groups, return_index=True)[1]]
+
+
 def lengths_of(items: Sequence[Any]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 

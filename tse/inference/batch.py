@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tse.arrays import Floats, Ints, where
+from tse.arrays import Floats, Ints, best_in_groups, where
 from tse.inference.answers import Answers, Skip
 from tse.inference.ensemble import Ensemble
 from tse.text.decode import Candidates, Decoder, decode
@@ -118,7 +118,7 @@ def _merge_windows(
     probabilities = pooled_probabilities(by_window, firsts, ensemble.labels)
     labels = probabilities.argmax(1) if given is None else given[rows]
     support = by_window[np.arange(len(owners)), labels[places]]
-    best = np.lexsort((-support, owners))[firsts]
+    best = best_in_groups(support, owners)
     windows = windows.take(best)
     if candidates is not None:
         candidates = candidates.take(best)

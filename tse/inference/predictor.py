@@ -48,7 +48,7 @@ class Predictor:
         self.ensemble, self.skips = Ensemble(models, head), frozenset(skips)
         self.models, self.labels = self.ensemble.models, self.ensemble.labels
         self.finds_spans = self.ensemble.finds_spans
-        self.cores = cores
+        self._cores = cores
         if cores is None and all(model.card.runtime == "torch" for model in models):
             # torch spreads a batch over the cores. While a GPU has one, a thread prepares the next.
             cores = 2 if self.ensemble.on_gpu else 1
@@ -66,6 +66,10 @@ class Predictor:
     def digest(self) -> str:
         """Twelve hexadecimal digits that identify the models' files and the chosen head."""
         return models_digest([model.card for model in self.models], self.ensemble.head)
+
+    def variant(self, *, skips: Collection[Skip], head: str | None = None) -> "Predictor":
+        """The same models, skipping posts for other reasons, and perhaps with another head."""
+        return Predictor(self.models, self._cores, head=head or self.ensemble.head, skips=skips)
 
     def predict(
         self,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tse.arrays import Floats, Ints, lengths_of, offsets_of
+from tse.arrays import Floats, Ints, best_in_groups, lengths_of, offsets_of
 from tse.inference.answers import Answers, Skip
 from tse.inference.batch import predict_batch, skip_reasons
 from tse.inference.ensemble import Ensemble
@@ -62,7 +62,7 @@ def target_batch(
     answers.labels[rows] = labels = totals.argmax(1) if given is None else given[rows]
 
     if ensemble.finds_spans:
-        best = np.lexsort((-support[np.arange(len(owners)), labels[owners]], owners))[firsts]
+        best = best_in_groups(support[np.arange(len(owners)), labels[owners]], owners)
         spans = by_context.spans[best]
         # That context's span explains its own label, which may be another.
         again = np.flatnonzero(by_context.labels[best] != labels)

@@ -16,5 +16,4 @@ def submission_decoder(predictor: Predictor) -> Decoder:
 
 def submitted_answers(predictor: Predictor, questions: Iterable[Question]) -> Iterator[Answers]:
     """As `Predictor.stream`, but every text with words is answered, as a submission needs."""
-    answering_all = Predictor(predictor.models, predictor.cores, head=predictor.ensemble.head)
-    return answering_all.stream(questions, submission_decoder(predictor))
+    return predictor.variant(skips=()).stream(questions, submission_decoder(predictor))

@@ -88,17 +88,8 @@ class ConvSpan(Network):
     def create(cls, posts: Posts, *, vectors: WordVectors | None = None, **options: Any) -> Self:
         """Its lexicon is the words that have `vectors`, or else those that the posts repeat."""
         if vectors is None:
-            return cls.build(
-                TokenFeaturiser(
-                    Lexicon(
-                        list(
-                            dict.fromkeys([*repeated_words(posts), *STAND_INS.values(), *STAND_INS])
-                        )
-                    )
-                ),
-                vector_size=0,
-                **options,
-            )
+            listed = dict.fromkeys([*repeated_words(posts), *STAND_INS.values(), *STAND_INS])
+            return cls.build(TokenFeaturiser(Lexicon(list(listed))), vector_size=0, **options)
         words = vectors.words[:_MOST_WORDS]
         network = cls.build(
             TokenFeaturiser(Lexicon(words)), vector_size=vectors.matrix.shape[1], **options

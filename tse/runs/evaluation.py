@@ -37,7 +37,7 @@ def evaluate(predictor: Predictor, examples: pd.DataFrame, *, shifted: bool) -> 
     answers, submitted = decoded(predictor.scores(predictor.questions(texts, given)), decoder)
     # The competition gives the label and wants a span for every post, as `tse submit` gives one.
     if len(rows := np.flatnonzero(answers.skipped > Skip.EMPTY)):
-        answering_all = Predictor(predictor.models, predictor.cores, head=predictor.ensemble.head)
+        answering_all = predictor.variant(skips=())
         questions = answering_all.questions([texts[row] for row in rows], given[rows])
         theirs, submitted[rows] = decoded(answering_all.scores(questions), decoder)
         answers.spans[rows] = theirs.spans

@@ -95,7 +95,7 @@ class QueryReader:
     def _new_variant(self, head: str | None, any_language: bool) -> Predictor:
         usual = self._predictor
         skips = usual.skips - {Skip.OTHER_LANGUAGE} if any_language else usual.skips
-        return Predictor(usual.models, usual.cores, head=head or usual.ensemble.head, skips=skips)
+        return usual.variant(skips=skips, head=head)
 
 
 def answer_queries(queries: Sequence[Query]) -> list[list[Answer]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tse.arrays import Floats, Ints
+from tse.arrays import Floats, Ints, best_in_groups
 from tse.inputs.base import batches_by_length
 from tse.kaggle.repair import shifted_label_fit
 from tse.text.align import label_fit, locate
@@ -88,7 +88,7 @@ def _windows_with_spans(
     start, end = ranges[owners].T
     first, last = windows.character_ranges(np.zeros(1, int), windows.lengths[:, None] - 1)
     held = np.minimum(end, last[:, 0]) - np.maximum(start, first[:, 0])
-    best = np.lexsort((-held, owners))[np.unique(owners, return_index=True)[1]]
+    best = best_in_groups(held, owners)
     rows = best[end[best] > 0]
     return rows, ranges[owners[rows]]
 
