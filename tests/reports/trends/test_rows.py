@@ -1,0 +1,31 @@
+import json
+
+import pandas as pd
+
+from tests.reports.pages import shown
+from tests.reports.trends.posts import COLUMNS, LOST
+from tse.cli import main
+
+
+def test_rows_are_numbered_as_in_a_spreadsheet(report, write):
+    rows = [("two\nlines", "two", "negative"), (*LOST, "")]
+    assert "(row 3) with no label" in shown(report("trends", write(rows, COLUMNS[:3])))
+
+
+def test_rows_are_predicts_with_a_topic(report, tmp_path):
+    records = [
+        {"text": "my bag is awful", "n": 1, "topic": [1]},
+        {"text": "", "n": 2, "topic": None},
+    ]
+    (source := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (tmp_path / "topics.txt").write_text("Bags: bag")
+    report("trends", source, "--rows", tmp_path / "rows.json", "--topics", tmp_path / "topics.txt")
+    main(["predict", "-i", str(source), "-o", str(tmp_path / "predicted.json")])
+    rows, predicted = (
+        json.loads((tmp_path / f"{n}.json").read_text()) for n in ("rows", "predicted")
+    )
+    assert rows == [predicted[0] | {"tse_topic": "Bags"}, predicted[1] | {"tse_topic": None}]
+
+    report("trends", tmp_path / "predicted.json", "--rows", tmp_path / "again.csv")
+    again = pd.read_csv(tmp_path / "again.csv")
+    assert again.tse_confidence[0] == predicted[0]["confidence"]
