@@ -1,5 +1,6 @@
 """The labels that a person gave in a trends page, read back from its download."""
 
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -29,7 +30,7 @@ class Checks(NamedTuple):
 
 
 def read_checks(path: Path) -> pd.DataFrame:
-    """`text`, `label`, `random`, and `row` and `predicted_label`, which may be blank."""
+    """The file's `text`, `label` and `random`, and its `row` and `predicted_label` or blanks."""
     table = read_table(path, expect=["text"])
     checks = pd.DataFrame(index=table.index)
     for name in ("text", "label"):
@@ -99,25 +100,24 @@ def match_checks(checks: pd.DataFrame, labelled: LabelledPosts, path: Path) -> C
 
 
 def _places(checks: pd.DataFrame, posts: pd.DataFrame) -> list[int]:
+    """The place among `posts` of each check's post, or -1."""
     keys = list(map(_key, checks.text))
     copies: dict[str, dict[str, int]] = {key: {} for key in keys}
     for place, (text, row) in enumerate(zip(posts.text.tolist(), posts.index, strict=True)):
         if (key := _key(text)) in copies:
             copies[key][str(row)] = place
-    places: list[int] = []
-    taken: set[int] = set()
-    for key, row in zip(keys, checks.row, strict=True):
-        own = copies[key]
-        # If the file has been sorted since, any copy will do that no other check has taken.
-        free = next(
-            (each for each in own.values() if each not in taken), max(own.values(), default=-1)
-        )
-        places.append(own.get(row.strip(), free))
-        taken.add(places[-1])
-    return places
+    by_row = [copies[key].get(row.strip()) for key, row in zip(keys, checks.row, strict=True)]
+    # If the file has been sorted since, any copy will do that no other check names.
+    named = set(by_row)
+    free = {key: filterfalse(named.__contains__, own.values()) for key, own in copies.items()}
+    last = {key: max(own.values(), default=-1) for key, own in copies.items()}
+    return [
+        next(free[key], last[key]) if place is None else place
+        for key, place in zip(keys, by_row, strict=True)
+    ]
 
 
 def _key(text: str) -> str:
-    """The same after a trip through the page and a spreadsheet."""
+    """A form of the text that a trip through the page and a spreadsheet doesn't change."""
     plain = without_markup(text)[0] if has_markup(text) else text
     return _SPACE_OR_PUNCTUATION.sub("", normalize("NFKC", plain))

@@ -48,3 +48,12 @@ def test_labels_that_may_have_learned_the_checks_are_not_trusted(summary, checke
 def test_checks_that_cannot_correct_are_refused(report, checked, options, message):
     with pytest.raises(SystemExit, match=message):
         report("trends", *checked(**options))
+
+
+def test_a_check_with_no_row_leaves_a_copy_to_the_check_that_names_it(report, write, tmp_path):
+    source = write([("late again", "late", "negative")] * 40, COLUMNS[:3])
+    rows = [""] * 20 + list(range(2, 22))
+    checks = pd.DataFrame({"row": rows, "text": "late again", "label": "negative", "random": True})
+    checks.to_csv(tmp_path / "checked.csv", index=False)
+    page = shown(report("trends", source, "--checked", tmp_path / "checked.csv"))
+    assert "corrected by 40 posts" in page
