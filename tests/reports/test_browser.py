@@ -185,3 +185,13 @@ def test_a_month_prints_whole_and_in_colour(trends):
     cell = trends.locator("#shares tr").last.locator("td").last
     assert sum(map(cell.bounding_box().get, ("x", "width"))) <= 700
     expect(cell).to_have_css("print-color-adjust", "exact")
+
+
+def test_a_label_is_listed_apart_from_those_that_count_with_it(visit, report, tmp_path):
+    labels = ["very negative"] * 3 + ["negative"] * 2 + ["positive"]
+    table = pd.DataFrame({"text": "a day", "span": "day", "label": labels})
+    table.to_csv(tmp_path / "posts.csv", index=False)
+    page = visit(report("trends", tmp_path / "posts.csv"))
+    for cell, count in {"td[data-name=negative]": 2, "td.share": 5}.items():
+        page.locator(f".tallies {cell} a").click()
+        expect(page.get_by_role("status")).to_have_text(f"1–{count} of {count}")

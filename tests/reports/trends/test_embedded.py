@@ -1,10 +1,7 @@
-import json
-import re
-
 import pytest
 
-from tests.reports.pages import shown
-from tests.reports.trends.posts import BOTH, LOST, tweets
+from tests.reports.pages import embedded_data, shown
+from tests.reports.trends.posts import BOTH, COLUMNS, LOST, tweets
 
 
 def test_the_file_is_only_ever_text(report, write, capsys):
@@ -31,7 +28,12 @@ def test_a_page_for_sharing_holds_no_post(report, write, outage):
 def test_a_large_page_holds_a_fair_sample(report, write, monkeypatch):
     monkeypatch.setattr("tse.reports.trends.embedded.MOST_POSTS", 300)
     path = report("trends", write(tweets("", "", 500, 1500)))
-    data = json.loads(re.search('id="data">(.*)</script>', path.read_text("utf-8"))[1])
+    data = embedded_data(path)
     assert data["posts"]["label"].count(0) == pytest.approx(75, abs=20)
     assert "random sample of 300 of the 2,000 posts" in shown(path)
     assert "25% of 2,000 posts" in shown(path)
+
+
+def test_a_quoted_post_reads_as_it_does_in_the_list(report, write):
+    rows = [("it&#39;s &quot;bad&quot; &amp; late", "late", "negative")]
+    assert """it's "bad" & late""" in shown(report("trends", write(rows, COLUMNS[:3])))

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tse.reports.shared.charts import Axis, Chart, Point, Series
+from tse.reports.shared.charts import COLOURS, Axis, Chart, Point, Series
 from tse.reports.shared.render import render
 from tse.runs.ranking import Ranking
 from tse.runs.recipes import Recipe, as_typed, recipe_name, varied_keys
 
-_LINES_IN_A_CHART = 6  # as many as there are colours
 _MOST_NAMED_VALUES = 12
 _LOG_RATIO = 50  # values that span this factor get a logarithmic axis
 
@@ -50,9 +49,9 @@ def _curves(ranking: Ranking, kinds: dict[str, list[Recipe]]) -> list[Chart]:
     charts = [_curve(ranking, key, recipes) for key, recipes in swept.items()]
     # A crowded chart becomes several, on the same axes.
     return [
-        replace(chart, series=chart.series[first : first + _LINES_IN_A_CHART])
+        replace(chart, series=chart.series[first : first + COLOURS])
         for chart in charts
-        for first in range(0, len(chart.series), _LINES_IN_A_CHART)
+        for first in range(0, len(chart.series), COLOURS)
     ]
 
 

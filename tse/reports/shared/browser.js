@@ -73,7 +73,6 @@ function browser(section, select, item) {
   return {
     choose,
     clear: () => choose(defaults),
-    redraw: () => turnTo(first),
     matches: () => matches,
   };
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+COLOURS = 6  # in the stylesheet, and so the most lines that a chart can tell apart
 _MOST_STEPS = 5
 
 

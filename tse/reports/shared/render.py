@@ -8,12 +8,12 @@ from xml.sax.saxutils import unescape
 import jinja2
 
 from tse.analysis.polarity import NEGATIVE, POSITIVE, polarity
+from tse.reports.shared.charts import COLOURS
 from tse.text.labels import NEUTRAL
 from tse.version import __version__
 
 # Numbers of the stylesheet's colours, none of which is red or green.
 _SENTIMENT_COLOURS = {POSITIVE: 0, NEGATIVE: 1, NEUTRAL: 5}
-_COLOURS = 6
 _ABSENT = "–"
 
 
@@ -31,9 +31,14 @@ def render(template: str, **context: object) -> str:
         "percent": percent,
         "decimal": decimal,
         "duration": duration,
-        "readable": unescape,  # Twitter writes & as &amp;. The result is escaped like any text.
+        "readable": _readable,
     }
     return environment.get_template(template).render(context, version=__version__)
+
+
+def _readable(text: str) -> str:
+    """With the entities that browser.js reads as their characters. It is then escaped as usual."""
+    return unescape(text, {"&quot;": '"', "&#39;": "'"})
 
 
 def label_colours(labels: Sequence[str]) -> dict[str, int]:
@@ -41,7 +46,7 @@ def label_colours(labels: Sequence[str]) -> dict[str, int]:
     kinds = {polarity(label): label for label in reversed(labels)}
     kinds |= {label: label for label in labels}
     usual = {kinds[kind]: colour for kind, colour in _SENTIMENT_COLOURS.items() if kind in kinds}
-    free = cycle(colour for colour in range(_COLOURS) if colour not in usual.values())
+    free = cycle(colour for colour in range(COLOURS) if colour not in usual.values())
     return {label: usual[label] if label in usual else next(free) for label in labels}
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from tse.analysis.phrases import Phrase, PhraseIndex
 from tse.analysis.trends import Trends
 from tse.arrays import Ints
+from tse.reports.trends.links import label_filters
 from tse.text.markup import has_markup, without_markup
 
 MOST_POSTS, MOST_CHARACTERS = 50_000, 10_000_000
@@ -52,7 +53,8 @@ def embedded(
         "posts": columns,
         "total": len(trends.posts),
         "labels": trends.scale.labels,
-        "sides": list(trends.scale.sides.items()),
+        "labelFilters": list(label_filters(trends.scale).items()),
+        "withReasons": [label for side in trends.scale.sides.values() for label in side],
         "topics": posts.topic.cat.categories.tolist(),
         "groups": [(each.name, among_kept(each.places)) for each in trends.shown + trends.rest],
         "phrases": _holders(trends.phrases, phrases, kept),
@@ -64,11 +66,11 @@ def embedded(
 
 
 def plain(text: str, start: int, end: int) -> tuple[str, int, int]:
-    """Without HTML tags, and with the span moved to match."""
+    """The text without HTML tags, and the span's range in that."""
     if not has_markup(text):
         return text, start, end
-    plain, starts, _ = without_markup(text)
-    return plain, int(starts.searchsorted(start)), int(starts.searchsorted(end))
+    stripped, starts, _ = without_markup(text)
+    return stripped, int(starts.searchsorted(start)), int(starts.searchsorted(end))
 
 
 def _nullable(numbers: "pd.Series[float] | pd.Series[int]") -> list[int | None]:

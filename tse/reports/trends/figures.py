@@ -9,11 +9,10 @@ import pandas as pd
 from tse.analysis.periods import Timeline
 from tse.analysis.shares import Share
 from tse.analysis.trends import Subset, Trends
-from tse.reports.shared.charts import Axis, Chart, Point, Series
-from tse.reports.trends.links import Filters, in_period
+from tse.reports.shared.charts import COLOURS, Axis, Chart, Point, Series
+from tse.reports.trends.links import Filters, in_period, only
 
 FEW_POSTS = 10  # a share of fewer swings from 0 to 100% and draws the eye
-_MOST_LINES = 6  # as many as there are colours and markers
 _MOST_TICKS, _ROOMY_COLUMNS = 5, 14
 
 
@@ -119,13 +118,13 @@ class TimeCharts:
 
     def labels(self) -> Chart:
         """Each label's share, as labelled."""
-        largest = pd.DataFrame(self.counts).sum(axis=1).nlargest(_MOST_LINES).index
-        lines = []
-        for label in filter(largest.__contains__, self._trends.scale.labels):
+        largest = pd.DataFrame(self.counts).sum(axis=1).nlargest(COLOURS).index
+        scale, lines = self._trends.scale, []
+        for label in filter(largest.__contains__, scale.labels):
             shares = {
                 at: Share.of(own[label], sum(own.values())) for at, own in self.counts.items()
             }
-            lines.append(self._line(label, shares, {"label": label}, label))
+            lines.append(self._line(label, shares, {"label": only(label, scale)}, label))
         return Chart.fitted(self.axis, "Share of posts, as labelled", lines, percent=True)
 
     def group(self, group: Subset) -> Chart:

@@ -4,6 +4,8 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
+from tse.analysis.polarity import Scale
+
 # By the names of the list's fields: group, label, topic, from, to, phrase and reason.
 Filters = dict[str, str]
 
@@ -15,6 +17,19 @@ def during(start: pd.Timestamp, end: pd.Timestamp) -> Filters:
 
 def in_period(period: pd.Period) -> Filters:
     return during(period.start_time, (period + 1).start_time)
+
+
+def only(label: str, scale: Scale) -> str:
+    """The value of the `label` filter that lists this label and no other.
+
+    The name alone won't always do, as "negative" may stand for "very negative" too.
+    """
+    return label if scale.sides.get(label, [label]) == [label] else f"labelled {label}"
+
+
+def label_filters(scale: Scale) -> dict[str, list[str]]:
+    """Each value of the `label` filter, and the labels that it lists."""
+    return scale.sides | {only(label, scale): [label] for label in scale.labels}
 
 
 def url(filters: Filters) -> str:

@@ -8,7 +8,7 @@ from tse.reports.shared.render import label_colours, render
 from tse.reports.trends import figures
 from tse.reports.trends.embedded import embedded, plain
 from tse.reports.trends.headline import Finding
-from tse.reports.trends.links import Filters, during, in_period, url
+from tse.reports.trends.links import Filters, during, in_period, only, url
 
 _TOPIC_FEELINGS = 4
 
@@ -57,5 +57,6 @@ def trends_report(
         link=link,
         during=during,
         in_period=in_period,
+        only=only,
         say_stretch=say_stretch,
     )

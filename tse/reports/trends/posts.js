@@ -3,7 +3,9 @@ const { posts, labels, colours, topics } = data;
 const section = document.getElementById("browser");
 const canCheck = typeof checks !== "undefined";
 const sets = (pairs) => new Map(pairs.map(([name, members]) => [name, new Set(members)]));
-const [groups, phrases, reasons, sides] = [data.groups, data.phrases, data.reasons, data.sides].map(sets);
+const [groups, phrases, reasons, labelFilters] = [
+  data.groups, data.phrases, data.reasons, data.labelFilters,
+].map(sets);
 
 // Times are whole minutes on the file's own clock, so they are read and written as if in UTC.
 const minutes = (text) => Date.parse(`${text}Z`) / 60_000;
@@ -27,10 +29,9 @@ function select(filters) {
   const query = search.trim();
   const pattern = loosely(query);
   const [first, stop] = [from ? minutes(from) : -Infinity, to ? minutes(to) : Infinity];
-  const ofLabel = sides.get(label) ?? new Set([label]);
   const tests = [
     groups.has(group) && ((place) => groups.get(group).has(place)),
-    label && ((place) => ofLabel.has(labels[posts.label[place]])),
+    label && ((place) => labelFilters.get(label).has(labels[posts.label[place]])),
     topic && ((place) => topics[posts.topic[place]] === topic),
     (from || to) && ((place) => {
       const time = posts.time[place];
@@ -66,7 +67,7 @@ function item(place) {
   ];
   if (canCheck) facts.push(corrector(place));
   // A neutral post has no words of feeling.
-  const hasReason = [...sides.values()].some((side) => side.has(labels[number]));
+  const hasReason = data.withReasons.includes(labels[number]);
   const text = post(posts.text[place], hasReason ? { mark: [posts.start[place], posts.end[place]] } : {});
   return element("li", "", text, element("p", "about", ...facts));
 }
