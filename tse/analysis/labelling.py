@@ -58,42 +58,23 @@ class Labeller:
                 raise InputError(f"{self._file.source} has {missing}. Is --label-column right?")
             return self.predict()
         check_label_count(found.sentiment, self._file.source)
-        posts = self._posts.assign(label=found.sentiment, confidence=np.nan, start=0, end=0)
+        posts = self._posts.assign(label=found.sentiment, confidence=np.nan)
         if found.attrs["predicted"] and (own := own_columns(self._file.table.columns)):
             posts["confidence"] = pd.to_numeric(self._file.table[own["confidence"]], "coerce")
+            if found.attrs["span"] == own["span"]:
+                found["span_start"] = pd.to_numeric(self._file.table[own["start"]], "coerce")
         unlabelled = posts.index[posts.label == ""]
         posts = posts.drop(unlabelled)
         scale = Scale.of(posts.label.value_counts().index.tolist(), self._negative)
         note = f"Labels are from the file's column “{found.attrs['label'].strip()}”"
-        notes = [note + (", predicted by a model." if found.attrs["predicted"] else ".")]
-        warnings = [f"Left out {some_rows(unlabelled, 'row')} with no label."] * (
-            len(unlabelled) > 0
-        )
-        left_out = {"with no label": len(unlabelled)} if len(unlabelled) else {}
-
-        digest = None
+        note += ", predicted by a model." if found.attrs["predicted"] else "."
+        labelled = LabelledPosts(posts, scale, [note], warnings=[], left_out={})
+        if len(unlabelled):
+            labelled.warnings.append(f"Left out {some_rows(unlabelled, 'row')} with no label.")
+            labelled.left_out["with no label"] = len(unlabelled)
         if "selected_text" in found and found.selected_text.str.strip().ne("").any():
-            rows = posts[["text"]].join(found.drop(columns="sentiment"))
-            posts[["start", "end"]] = locate_spans(rows, shifted=are_shifted(rows))[
-                ["start", "end"]
-            ]
-            notes.append(f"Reasons are from its column “{found.attrs['span'].strip()}”.")
-            has_reason = posts.label.isin([each for side in scale.sides.values() for each in side])
-            if len(lacking := posts.index[has_reason & (posts.end == 0)]):
-                warnings.append(
-                    f"The span is blank or not in the post in {some_rows(lacking, 'row')}."
-                )
-        else:
-            predictor, digest = self._load(), self._load().digest
-            posts[["start", "end"]] = _explained(posts, predictor)
-            notes.append(self._span_note())
-            unknown = [each for each in scale.labels if not _known(each, predictor)]
-            if unknown and predictor.finds_spans:
-                warnings.append(
-                    f"The model has no label like {', '.join(unknown)}, so those posts' reasons "
-                    "are for the sentiment that it sees in them."
-                )
-        return LabelledPosts(posts, scale, notes, warnings, left_out, digest)
+            return _with_own_spans(labelled, found)
+        return self._with_model_spans(labelled)
 
     def predict(self) -> LabelledPosts:
         """With the model's labels and spans."""
@@ -110,22 +91,34 @@ class Labeller:
 
     def about(self, names: Sequence[str]) -> LabelledPosts:
         """With the model's label towards each of these names, in each post that mentions it."""
-        parts = []
+        parts, unmentioned = [], []
+        texts = self._posts.text.tolist()
         reasons = pd.Series(int(Skip.NOT_MENTIONED), self._posts.index)
         for name in names:
-            own = self._posts[
-                [bool(find_mentions(text, name)) for text in self._posts.text.tolist()]
-            ]
+            own = self._posts[[bool(find_mentions(text, name)) for text in texts]]
+            if own.empty:
+                unmentioned.append(name)
             answers = self._load().answer(own.text.tolist(), about=[name] * len(own))
             parts.append(self._answered(own, answers).assign(about=name))
             reasons[own.index] = np.minimum(reasons[own.index], answers.skipped)
         posts = pd.concat(parts).sort_index(kind="stable")
         left_out = skip_counts(np.asarray(reasons, np.int64))
         labelled = self._from_model(posts, left_out, "Labels towards each name")
-        labelled.warnings.extend(
-            f"No post mentions {name}." for name, own in zip(names, parts, strict=True) if own.empty
-        )
+        labelled.warnings.extend(f"No post mentions {name}." for name in unmentioned)
         return labelled
+
+    def _with_model_spans(self, labelled: LabelledPosts) -> LabelledPosts:
+        predictor = self._load()
+        starts, ends = _explained(labelled.posts, predictor).T
+        labelled.notes.append(self._span_note())
+        unknown = [each for each in labelled.scale.labels if not _model_label(each, predictor)]
+        if unknown and predictor.finds_spans:
+            labelled.warnings.append(
+                f"The model has no label like {', '.join(unknown)}, so those posts' reasons "
+                "are for the sentiment that it sees in them."
+            )
+        posts = labelled.posts.assign(start=starts, end=ends)
+        return labelled._replace(posts=posts, digest=predictor.digest)
 
     def _answered(self, posts: pd.DataFrame, answers: Answers) -> pd.DataFrame:
         predictor = self._load()
@@ -150,7 +143,7 @@ class Labeller:
         else:
             notes = [f"{what} were predicted by {self._model}.", self._span_note()]
         missing = self._posts.index.difference(posts.index)
-        warnings = [f"Left out {some_rows(missing, 'row')}: {reasons}."] * (len(missing) > 0)
+        warnings = [f"Left out {some_rows(missing, 'row')}: {reasons}."] if len(missing) else []
         scale = Scale.of(labels, self._negative)
         return LabelledPosts(posts, scale, notes, warnings, left_out, predictor.digest)
 
@@ -165,6 +158,7 @@ class Labeller:
 
 
 def check_label_count(labels: "pd.Series[str]", source: object) -> None:
+    """Refuse a column with too many different values to be one of labels."""
     if (count := labels[labels != ""].nunique()) > MAX_LABELS:
         raise InputError(
             f"{source} has {count:,} different labels, and the limit is {MAX_LABELS}. "
@@ -172,10 +166,25 @@ def check_label_count(labels: "pd.Series[str]", source: object) -> None:
         )
 
 
-def _known(label: str, predictor: Predictor) -> str | None:
-    """The model's name for a label, if it has one."""
-    alike = (each for each in predictor.labels if polarity(each) == (polarity(label) or ""))
-    return label if label in predictor.labels else next(alike, None)
+def _with_own_spans(labelled: LabelledPosts, found: pd.DataFrame) -> LabelledPosts:
+    """With the spans that `labels_and_spans` found in the file."""
+    rows = labelled.posts[["text"]].join(found.drop(columns="sentiment"))
+    posts = labelled.posts.join(locate_spans(rows, shifted=are_shifted(rows))[["start", "end"]])
+    labelled.notes.append(f"Reasons are from its column “{found.attrs['span'].strip()}”.")
+    has_reason = posts.label.isin([each for side in labelled.scale.sides.values() for each in side])
+    if len(lacking := posts.index[has_reason & (posts.end == 0)]):
+        labelled.warnings.append(
+            f"The span is blank or not in the post in {some_rows(lacking, 'row')}."
+        )
+    return labelled._replace(posts=posts)
+
+
+def _model_label(label: str, predictor: Predictor) -> str | None:
+    """The model's label of this name, or else its first of the same sentiment, or None."""
+    if label in predictor.labels:
+        return label
+    kind = polarity(label)
+    return next((each for each in predictor.labels if kind and polarity(each) == kind), None)
 
 
 def _explained(posts: pd.DataFrame, predictor: Predictor) -> Ints:
@@ -184,7 +193,7 @@ def _explained(posts: pd.DataFrame, predictor: Predictor) -> Ints:
     if not predictor.finds_spans:
         spans[:, 1] = posts.text.str.len()
         return spans
-    names = {label: _known(label, predictor) for label in posts.label.unique()}
+    names = {label: _model_label(label, predictor) for label in posts.label.unique()}
     numbers = pd.Index(predictor.labels).get_indexer(pd.Index(posts.label.map(names)))
     for part, given in ((numbers >= 0, numbers[numbers >= 0]), (numbers < 0, None)):
         if part.any():

@@ -20,7 +20,8 @@ def are_shifted(rows: pd.DataFrame) -> bool:
 def locate_spans(rows: pd.DataFrame, *, shifted: bool) -> pd.DataFrame:
     """The ranges of `selected_text`, where `start` and `end` undo the shift if there is one.
 
-    A span that is empty, or isn't in its post, lies from 0 to 0.
+    A span that is empty, or isn't in its post, lies from 0 to 0. A `span_start` column says
+    which is meant, where a span's words occur more than once.
     """
     parts = [rows[first : first + _POSTS_AT_ONCE] for first in range(0, len(rows), _POSTS_AT_ONCE)]
     ranges = np.concatenate([_ranges(part, shifted) for part in parts])
@@ -39,12 +40,22 @@ def _ranges(rows: pd.DataFrame, shifted: bool) -> Ints:
         elif span in text:
             places.append(row)
     partial = rows.iloc[places]
-    for row, post, span in zip(places, Posts.cut(partial.text), partial.selected_text, strict=True):
-        start, end = locate(post, span) or (0, 0)
+    offsets = partial.span_start.tolist() if "span_start" in rows else [-1] * len(places)
+    posts = Posts.cut(partial.text)
+    for row, post, span, offset in zip(places, posts, partial.selected_text, offsets, strict=True):
+        start, end = _at_offset(post.text, span, offset) or locate(post, span) or (0, 0)
         ranges[row] = start, end, start, end, start not in post.starts or end not in post.ends
     if shifted:
         ranges[places, 2:4] = repaired(list(partial.text), ranges[places, :2])
     return ranges
+
+
+def _at_offset(text: str, span: str, offset: float) -> tuple[int, int] | None:
+    """The span's range without its outer spaces, if it does start at `offset`."""
+    if not (0 <= offset < len(text) and text.startswith(span, int(offset))):
+        return None
+    end = int(offset) + len(span.rstrip())
+    return end - len(span.strip()), end
 
 
 def word_counts(texts: "pd.Series[str]") -> "pd.Series[int]":

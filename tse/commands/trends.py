@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Unpack
@@ -75,7 +76,7 @@ def run(
 
     # All that can be wrong with the files comes first, so that it doesn't wait for the model.
     keywords = read_keywords(topics) if topics else None
-    person = read_checks(checked) if checked else None
+    unmatched = read_checks(checked) if checked else None
     reader = PostReader.open(source, text_column, **reading)
     batches = list(reader.batches()) if rows else None
     file = Posts.of(reader, batches).as_in_spreadsheet()
@@ -83,23 +84,25 @@ def run(
         raise InputError(f"{file.source} has a header but no rows.")
     times = None if time is None else read_times(file, time, date_order)
     groups = None if by is None else read_groups(file, by)
-    if about:
+    if about := _distinct(about):
         groups = Groups(f"name and {groups.by}", groups.members) if groups else Groups("name", None)
 
     model = cache(lambda: load(*models, device=device, head=head, any_language=any_language))
-    labeller = Labeller(file, model, _model_name(models), list(map(clean_label, negative)))
+    labeller = Labeller(file, model, _model_name(models), _distinct(map(clean_label, negative)))
     columns = Columns(label=label_column, span=span_column)
-    labelled = labeller.about(list(dict.fromkeys(about))) if about else labeller.label(columns)
+    labelled = labeller.about(about) if about else labeller.label(columns)
     if labelled.digest is None and (models or head):
         labelled.warnings.append("No model was used, as the file has its own labels and spans.")
-    checks = match_checks(person, labelled, checked) if checked and person is not None else None
+    checks = None
+    if checked and unmatched is not None:
+        checks = match_checks(unmatched, labelled, checked)
     trends = Trends(labelled, times, groups, keywords, checks)
 
     spikes, findings = spike_findings(trends), headline(trends)
     write_page(trends_report(source.name, trends, spikes, findings, with_posts=with_posts), target)
     if rows and batches is not None:
         whole = labeller.predict() if about else labelled
-        added = added_columns(whole.posts, trends.posts).reindex(file.table.index)
+        added = added_columns(whole.posts, trends.posts, about).reindex(file.table.index)
         write_rows(rows, reader, batches, added, raw=raw)
 
     for warning in trends.warnings:
@@ -113,8 +116,16 @@ def run(
         sys.exit(SPIKE_STATUS)
 
 
+def _distinct(names: Iterable[str]) -> list[str]:
+    """Each name once, as it was first spelled. Names are matched in any case."""
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(name.casefold(), name)
+    return list(first.values())
+
+
 def _model_name(models: list[str]) -> str:
-    """Without the whole path, as reports get passed on."""
+    """What the report calls the model. Paths are cut short, as reports get passed on."""
     names = ("/".join(Path(model).parts[-2:]).lstrip("/") for model in models)
     return f"the model {' + '.join(names)}" if models else "the bundled model"
 

@@ -29,3 +29,19 @@ def test_rows_are_predicts_with_a_topic(report, tmp_path):
     report("trends", tmp_path / "predicted.json", "--rows", tmp_path / "again.csv")
     again = pd.read_csv(tmp_path / "again.csv")
     assert again.tse_confidence[0] == predicted[0]["confidence"]
+
+
+def test_a_span_given_by_offsets_stays_where_the_file_put_it(report, tmp_path):
+    record = {"text": "bad start, bad end", "label": [[10, 14, "negative"]]}
+    (source := tmp_path / "a.jsonl").write_text(json.dumps(record))
+    page = report("trends", source, "--rows", tmp_path / "rows.csv")
+    assert "bad start, <mark>bad</mark> end" in page.read_text("utf-8")
+    page = report("trends", tmp_path / "rows.csv")
+    assert "bad start, <mark>bad</mark> end" in page.read_text("utf-8")
+
+
+def test_each_name_gets_one_column_even_if_no_post_mentions_it(report, write, tmp_path):
+    source = write([("I hate Bolt", "x")], ["text", "place"])
+    report("trends", source, "--about", "Bolt,Absent,BOLT", "--rows", tmp_path / "rows.csv")
+    rows = pd.read_csv(tmp_path / "rows.csv", na_filter=False).filter(like="about_")
+    assert rows.to_dict("records") == [{"about_Bolt": "negative", "about_Absent": ""}]

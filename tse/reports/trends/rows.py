@@ -12,8 +12,13 @@ from tse.tables.own import free_name
 from tse.tables.posts import PostBatch, PostReader
 
 
-def added_columns(labelled: pd.DataFrame, analysed: pd.DataFrame) -> pd.DataFrame:
-    """`tse predict`'s columns from `LabelledPosts.posts`, and the rest from `Trends.posts`."""
+def added_columns(
+    labelled: pd.DataFrame, analysed: pd.DataFrame, about: Sequence[str]
+) -> pd.DataFrame:
+    """`tse predict`'s columns, `topic`, and the label towards each name in `about`, by row.
+
+    `labelled` is `LabelledPosts.posts` for whole posts, and `analysed` is `Trends.posts`.
+    """
     ranges = zip(labelled.text, labelled.start, labelled.end, strict=True)
     added = (
         labelled[["label"]]
@@ -26,9 +31,9 @@ def added_columns(labelled: pd.DataFrame, analysed: pd.DataFrame) -> pd.DataFram
         .astype(object)
     )
     added["topic"] = analysed.groupby("row").topic.first()
-    if "about" in analysed:
+    if about:
         labels = analysed.pivot(index="row", columns="about", values="label")
-        added = added.join(labels.add_prefix("about_"))
+        added = added.join(labels.reindex(columns=list(about)).add_prefix("about_"))
     return added
 
 
@@ -40,7 +45,7 @@ def write_rows(
     *,
     raw: bool,
 ) -> None:
-    """`added` has a row for each of those in `batches`."""
+    """Write the rows of `batches`, each with its row of `added` on the right."""
     taken = [column.name for column in reader.columns]
     names = {kind: free_name(kind, taken) for kind in added.columns}
     cells = added.astype(object).where(added.notna(), None)
