@@ -17,7 +17,7 @@ from tse.analysis.shares import Estimator, Share
 from tse.analysis.spikes import Spike, find_spikes
 from tse.analysis.topics import OTHER, find_topics
 from tse.arrays import Ints
-from tse.tables.examples import some_rows
+from tse.tables.formats.table import counted, some_rows
 
 ENOUGH_POSTS = 20  # for a period to be a peak, or a small file's group to be ranked
 _RANKED_SHARE, _ALWAYS_RANKED = 0.0025, 100  # in a larger file, one person may write that many
@@ -39,7 +39,7 @@ class Peak(NamedTuple):
     unit: Unit
     period: pd.Period
     share: Share
-    is_clear: bool  # of every other period's interval
+    is_clear: bool  # its share is above every other period's by more than chance
 
 
 class Reason(NamedTuple):
@@ -131,7 +131,7 @@ class Trends:
         """The worst period, and the worst day if periods are longer."""
         if not self.timeline:
             return []
-        units = [self.timeline.unit, *[DAY] * self.timeline.hides_days]
+        units = [self.timeline.unit, DAY] if self.timeline.hides_days else [self.timeline.unit]
         return [peak for unit in units if (peak := self._peak(subset, unit))]
 
     def feelings(self, subset: Subset, limit: int) -> list[Phrase]:
@@ -195,7 +195,7 @@ class Trends:
 
     def _rank(self, groups: Groups) -> list[Subset]:
         places = groups.places(self.posts)
-        if sum(map(len, places.values())) > len(self._covered(places.values())):
+        if sum(map(len, places.values())) > len(_union(places.values())):
             self.notes.append("A post counts towards each of its groups.")
         found = [self._subset(name, own) for name, own in places.items()]
         return sorted(
@@ -208,24 +208,23 @@ class Trends:
         )
 
     def _choose_groups(self) -> tuple[list[Subset], list[Subset]]:
-        """The largest groups and any that the headline names, and the posts that are in none."""
+        """The largest groups and any that the headline names; then rows for the other posts."""
         named = {each.name for each in self._largest(_SHOWN_GROUPS) + self.ranked[:2]}
         named |= {cause.spike.group for cause in self.causes}
         shown = [group for group in self.groups if group.name in named]
-        in_shown, in_any = (self._covered(g.places for g in each) for each in (shown, self.groups))
+        in_shown, in_any = (_union(g.places for g in each) for each in (shown, self.groups))
+        hidden = counted(len(self.groups) - len(shown), "smaller group")
+        blanks = f"No {self.by}"
+        # The page finds a row's posts by its name, which a group may already have.
+        blanks += " (blank)" if blanks in named else ""
         rest = {
-            f"Only in the {len(self.groups) - len(shown):,} smaller groups": np.setdiff1d(
-                in_any, in_shown
-            ),
-            f"No {self.by}": np.setdiff1d(self.everyone.places, in_any),
+            f"Only in the {hidden}": np.setdiff1d(in_any, in_shown),
+            blanks: np.setdiff1d(self.everyone.places, in_any),
         }
         return shown, [self._subset(name, own) for name, own in rest.items() if len(own)]
 
     def _largest(self, count: int) -> list[Subset]:
         return sorted(self.groups, key=lambda group: -group.share.size)[:count]
-
-    def _covered(self, groups: Iterable[Ints]) -> Ints:
-        return np.unique(np.concatenate([np.zeros(0, int), *groups]))
 
     def _date_posts(self, times: Times) -> Timeline | None:
         """Give each post its `time` and `period`, and account for those that have none."""
@@ -296,3 +295,7 @@ class Trends:
         names = rises[rises >= _LEAST_RISE * spike.excess].nlargest(_NEW_TOPICS).index
         topics = {name: int(during[name]) for name in names}
         return Cause(spike, topics, phrases, self.example(inside, phrases, self.phrases))
+
+
+def _union(groups: Iterable[Ints]) -> Ints:
+    return np.unique(np.concatenate([np.zeros(0, int), *groups]))

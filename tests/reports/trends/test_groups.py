@@ -3,8 +3,8 @@ import re
 
 import pandas as pd
 
-from tests.reports.pages import shown
-from tests.reports.trends.posts import COLUMNS, LOST, counts, tweets
+from tests.reports.pages import embedded_data, shown
+from tests.reports.trends.posts import BOTH, COLUMNS, LOST, counts, tweets
 
 
 def test_names_that_look_alike_are_one(report, write):
@@ -95,3 +95,16 @@ def test_each_name_gets_its_own_opinion(summary, write, tmp_path):
     assert "" not in rows.label.tolist()
     found = summary(source, "--about", "Bolt,Absent", "--by", "place")
     assert counts(found["groups"]) == [("Bolt · x", 2, 2)]
+
+
+def test_a_name_is_not_called_unmentioned_when_its_posts_get_no_label(report, write):
+    texts = ["I hate Bolt", "Je suis très déçu par le service de Acme, et je ne reviendrai pas"]
+    source = write([(text, "x") for text in texts], ["text", "place"])
+    page = shown(report("trends", source, "--about", "Bolt,Acme,Absent"))
+    assert "1 not in English" in page
+    assert re.findall(r"No post mentions (\w+)", page) == ["Absent"]
+
+
+def test_blanks_stay_apart_from_a_group_that_is_named_like_them(report, write):
+    path = report("trends", write(tweets("No brand", "", 2, 0) + tweets("", "", 0, 1)), *BOTH[2:])
+    assert dict(embedded_data(path)["groups"]) == {"No brand": [0, 1], "No brand (blank)": [2]}
