@@ -149,5 +149,5 @@ def test_an_outline_is_filled_and_an_open_one_refused(tmp_path, capsys, stroke):
 
 
 def test_reports_do_not_import_torch():
-    check = "import sys, tse.commands.report; sys.exit('torch' in sys.modules)"
+    check = "import sys, tse.commands.report, tse.commands.trends; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -23,7 +23,7 @@ class Cause(NamedTuple):
 
 
 def find_causes(table: pd.DataFrame, labels: list[str]) -> list[Cause]:
-    """Those that apply to a table of predictions for these labels. A row may have any number."""
+    """The traits to look for in a table of predictions, each with the rows that have it."""
     stretched, negated = _wording(table.text)
     causes = [
         Cause("Stretched words", "a letter three times in a row, as in “sooo”", stretched),
@@ -45,7 +45,8 @@ def find_causes(table: pd.DataFrame, labels: list[str]) -> list[Cause]:
 
 
 def _close_calls(probabilities: Floats) -> Bools:
-    """By rank, since some classifiers, such as AdaBoost, give every post nearly even odds."""
+    """Which rows have the smallest margins between their two likeliest labels."""
+    # By rank, since some classifiers, such as AdaBoost, give every post nearly even odds.
     ranked = np.sort(probabilities, axis=1)
     margins = pd.Series(ranked[:, -1] - ranked[:, -2]).where(ranked[:, -1] > 0)
     return (margins.rank(method="max", pct=True) <= _CLOSEST_SHARE).to_numpy()

@@ -25,10 +25,8 @@ _SEPARATOR = regex.compile(r"[,;|\n]")
 
 def read_keywords(path: Path) -> Keywords:
     """Each topic's keywords, from a table, a YAML or JSON mapping, or lines of "topic: a, b"."""
-    suffix = path.suffix.lower()
-    read = (
-        _mapping if suffix in (".json", ".yaml", ".yml") else _lines if suffix == ".txt" else _table
-    )
+    readers = {".json": _mapping, ".yaml": _mapping, ".yml": _mapping, ".txt": _lines}
+    read = readers.get(path.suffix.lower(), _table)
     keywords: Keywords = defaultdict(list)
     for name, listed in read(path):
         name, words = name.strip(), list(filter(None, map(str.strip, _SEPARATOR.split(listed))))
@@ -72,6 +70,7 @@ def _stemmed(keyword: str) -> tuple[str, ...]:
 
 
 def _occurrences(tokens: Ints, run: list[int]) -> Ints:
+    """The places at which this run of tokens starts."""
     places = np.flatnonzero(tokens == next(iter(run), -1))
     for offset, token in enumerate(run[1:], 1):
         places = places[tokens[places + offset] == token]

@@ -14,7 +14,7 @@ from tse.arrays import Bools, Floats, Ints
 _LONGEST, _CANDIDATES = 4, 150
 # A lone word is a reason only if it often makes a short span: "worst" does, "flight" doesn't.
 _SHORT_SPAN, _OFTEN = 2, 0.2
-_MOSTLY = 0.5
+_MOSTLY = 0.5  # the share of a phrase's posts past which another phrase stands for it
 _PREPOSITIONS = frozenset(("at", "in", "off", "on"))  # "on hold" says more than "hold"
 
 
@@ -90,9 +90,8 @@ class PhraseIndex:
         columns = self._holds[posts][:, numbers]
         shared = (columns.T @ columns).toarray()
         counts = shared.diagonal()
-        own_name = "".join(besides.casefold().split()).lstrip(
-            "#@"
-        )  # "#fail" is no reason for #fail
+        # "#fail" is no reason for the group #fail.
+        own_name = "".join(besides.casefold().split()).lstrip("#@")
         kept: list[int] = []
         for place in np.flatnonzero(self._is_head[numbers]):
             companions = np.flatnonzero(shared[place] > _MOSTLY * counts[place])

@@ -78,13 +78,13 @@ class Scale(NamedTuple):
         sides = {self.name: self.followed}
         for label in self.labels:
             if label not in self.followed and (kind := polarity(label)) != NEUTRAL:
-                sides.setdefault(POSITIVE if kind == POSITIVE else f"labelled {label}", []).append(
-                    label
-                )
+                name = POSITIVE if kind == POSITIVE else f"labelled {label}"
+                sides.setdefault(name, []).append(label)
         return sides
 
 
 def _place(label: str) -> float:
+    """A sort key that puts the worst label first."""
     if number := _NUMBER.fullmatch(label):
         return float(number[1])
     sign = {NEGATIVE: -1, POSITIVE: 1}.get(polarity(label) or NEUTRAL, 0)

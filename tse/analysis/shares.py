@@ -29,7 +29,7 @@ class Share(NamedTuple):
         return Share.of(self.hits, self.size)
 
     def is_above(self, other: "Share") -> bool:
-        """By more than the 95% interval of the difference, by Newcombe's method."""
+        """Whether Newcombe's 95% interval for its lead over `other` is all above zero."""
         own, theirs = self.interval, other.interval
         return own.mean - theirs.mean > math.hypot(own.mean - own.low, theirs.high - theirs.mean)
 

@@ -28,7 +28,7 @@ _PARTS_OF_DAY = 8
 _PRIOR_POSTS, _PRIOR_STEPS = 50, 1
 _VOLUME_NOISE = 0.3  # how much volume swings anyway, as a share of itself
 _SUDDENNESS = 0.04  # of two spikes about as large, the shorter is the stronger
-_STRAYS = 0.01
+_STRAYS = 0.01  # of a group's posts, at each end, that may lie outside its active time
 _HOUR = pd.Timedelta(hours=1)
 
 
@@ -99,7 +99,7 @@ def _scan(
 
 
 def _is_significant(windows: pd.DataFrame, overall_share: float) -> Bools:
-    """By a weighted Bonferroni test of the rise in each window's share."""
+    """Which windows' shares rose by more than chance, by a weighted Bonferroni test."""
     posts, usual = windows.posts, windows.usual_posts
     evidence = xlogy(posts, posts / usual) - posts + usual
     is_surge = (posts >= _SURGE_RATIO * usual) & (evidence >= _SURGE_EVIDENCE)
