@@ -15,20 +15,20 @@ _CLOSEST_SHARE = 0.2
 _POSTS_AT_ONCE = 50_000
 
 
-class Cause(NamedTuple):
+class ErrorCause(NamedTuple):
     name: str
     meaning: str
     rows: Bools
     only_errors: bool = False  # so that its error rate says nothing
 
 
-def find_causes(table: pd.DataFrame, labels: list[str]) -> list[Cause]:
+def find_causes(table: pd.DataFrame, labels: list[str]) -> list[ErrorCause]:
     """The traits to look for in a table of predictions, each with the rows that have it."""
     stretched, negated = _wording(table.text)
     causes = [
-        Cause("Stretched words", "a letter three times in a row, as in “sooo”", stretched),
-        Cause("Negation", "“not”, “never”, “don't” and the like", negated),
-        Cause(
+        ErrorCause("Stretched words", "a letter three times in a row, as in “sooo”", stretched),
+        ErrorCause("Negation", "“not”, “never”, “don't” and the like", negated),
+        ErrorCause(
             "Low confidence",
             f"the {_CLOSEST_SHARE:.0%} of posts whose two likeliest labels are closest",
             _close_calls(table[[f"p_{label}" for label in labels]].to_numpy()),
@@ -36,11 +36,13 @@ def find_causes(table: pd.DataFrame, labels: list[str]) -> list[Cause]:
     ]
     if "unknown_words" in table:
         unknown = (table.unknown_words > 0).to_numpy()
-        causes.insert(0, Cause("Unknown words", "a word that no training post has", unknown))
+        causes.insert(0, ErrorCause("Unknown words", "a word that no training post has", unknown))
     if NEUTRAL in labels:
         crossed = ((table.sentiment == NEUTRAL) != (table.label == NEUTRAL)) & (table.label != "")
         meaning = "neutral taken for a sentiment, or the reverse"
-        causes.append(Cause("Neutral against not", meaning, crossed.to_numpy(), only_errors=True))
+        causes.append(
+            ErrorCause("Neutral against not", meaning, crossed.to_numpy(), only_errors=True)
+        )
     return causes
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tse.arrays import Bools, Floats, Ints
-from tse.runs.intervals import Interval
-from tse.runs.intervals import Share as Count
+from tse.runs.intervals import Interval, Proportion
 
 # A few checked posts would put a share at 0 or 100%, so the whole file's errors count as this many.
 _PRIOR_POSTS = 5
@@ -21,7 +20,7 @@ class Share(NamedTuple):
     @classmethod
     def of(cls, hits: int, size: int) -> Self:
         """Uncorrected, with Wilson's interval."""
-        return cls(hits, size, Count(hits, size).interval)
+        return cls(hits, size, Proportion(hits, size).interval)
 
     @property
     def as_labelled(self) -> "Share":

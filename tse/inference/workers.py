@@ -51,14 +51,13 @@ class Workers(Generic[Shared]):
         if len(first) < 2:
             yield from (function(self.shared, *batch) for batch in chain(first, batches))
             return
-        if len(first) == _BATCHES_WORTH_PROCESSES and _may_start_processes():
-            submit = partial(self._pool(processes=True).submit, _call, function)
-        else:
-            submit = partial(self._pool().submit, function, self.shared)
+        in_processes = len(first) == _BATCHES_WORTH_PROCESSES and _may_start_processes()
+        pool = self._pool(processes=in_processes)
+        task = partial(_call, function) if in_processes else partial(function, self.shared)
         waiting: deque[Future[Result]] = deque()
         try:
             for batch in chain(first, batches):
-                waiting.append(submit(*batch))
+                waiting.append(pool.submit(task, *batch))
                 if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES):
                     yield waiting.popleft().result()
             while waiting:
@@ -70,7 +69,7 @@ class Workers(Generic[Shared]):
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
 
-    def _pool(self, *, processes: bool = False) -> Executor:
+    def _pool(self, *, processes: bool) -> Executor:
         if (key := (os.getpid(), processes)) not in self._pools:
             pool = self._start_processes() if processes else ThreadPoolExecutor(self.cores)
             self._pools.setdefault(key, pool)

@@ -19,7 +19,7 @@ class Interval(NamedTuple):
     high: float
 
 
-class Share(NamedTuple):
+class Proportion(NamedTuple):
     hits: int
     size: int
 

@@ -15,7 +15,7 @@ from tse.inference.answers import Answers
 from tse.inference.batch import ScoredBatch
 from tse.inference.predictor import Predictor
 from tse.kaggle.submission import submission_decoder
-from tse.runs.intervals import Interval, Share, bootstrap, bootstrap_counts
+from tse.runs.intervals import Interval, Proportion, bootstrap, bootstrap_counts
 from tse.runs.metrics import macro_f1, macro_recall
 from tse.text.decode import Decoder, decode
 from tse.text.jaccard import jaccard
@@ -106,7 +106,7 @@ def metric_intervals(table: pd.DataFrame) -> dict[str, Interval]:
     """Accuracy, macro-F1, macro recall and perhaps Jaccard, each with its 95% interval."""
     counts = _counts(table)
     intervals = {
-        "accuracy": Share(int(counts.trace()), len(table)).interval,
+        "accuracy": Proportion(int(counts.trace()), len(table)).interval,
         "macro_f1": bootstrap_counts(counts, macro_f1),
         "macro_recall": bootstrap_counts(counts, macro_recall),
     }

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tse.analysis.causes import Cause, find_causes
+from tse.analysis.causes import ErrorCause, find_causes
 from tse.analysis.spans import locate_spans, word_counts
 from tse.reports.shared.charts import Axis, Chart, Point, Series
 from tse.reports.shared.render import label_colours, render
-from tse.runs.intervals import Share
+from tse.runs.intervals import Proportion
 from tse.runs.scoring import all_labels, confusion, metric_intervals
 
 _POOR_SPAN = 0.5
@@ -94,7 +94,8 @@ def _calibration(table: pd.DataFrame) -> tuple[Chart | None, float]:
     bins = (table.confidence.rank(method="min") - 1) * 10 // len(table)
     points, error = [], 0.0
     for _, rows in table[["confidence", "right"]].groupby(bins):
-        confidence, accuracy = rows.confidence.mean(), Share(rows.right.sum(), len(rows)).interval
+        confidence = rows.confidence.mean()
+        accuracy = Proportion(rows.right.sum(), len(rows)).interval
         points.append(Point(confidence, accuracy.mean, (accuracy.low, accuracy.high)))
         error += abs(confidence - accuracy.mean) * len(rows) / len(table)
     x, y = (Axis.linear(title, [0, 1], percent=True) for title in ("Confidence", "Accuracy"))
@@ -102,7 +103,7 @@ def _calibration(table: pd.DataFrame) -> tuple[Chart | None, float]:
 
 
 def _browser_rows(
-    table: pd.DataFrame, causes: list[Cause], labels: list[str], shifted: bool
+    table: pd.DataFrame, causes: list[ErrorCause], labels: list[str], shifted: bool
 ) -> dict[str, Any]:
     """Columns rather than records, and numbers rather than names, to keep the file small."""
     table = table.assign(causes=sum(each.rows * (1 << bit) for bit, each in enumerate(causes)))
