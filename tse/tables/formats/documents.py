@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from tse.errors import InputError
 from tse.tables.formats.lines import LONGEST_LINE, Text
 from tse.tables.formats.pages import Pages, is_id
-from tse.tables.formats.table import Numeral, note
+from tse.tables.formats.table import Numeral
 from tse.tables.shapes import ASIDES
 
 DECODER = json.JSONDecoder(parse_float=Numeral)
@@ -34,8 +34,12 @@ class _Malformed(Exception):
     """With what is wrong, and where."""
 
 
+class _CutShort(_Malformed):
+    """The file ends before its JSON does."""
+
+
 class _TooLong(Exception):
-    pass
+    """A value is too long to decode whole, though its parts may not be."""
 
 
 class Document:
@@ -63,11 +67,10 @@ class Document:
                     yield from self._whole_or_parts(0)
                 else:
                     self._expect("{")
-        except _Malformed as fault:
-            # A cut file has nothing more to lose. Otherwise the rows that follow can't be found.
-            if "is cut short" not in str(fault):
-                raise InputError(str(fault)) from None
+        except _CutShort as fault:  # which can be skipped, as no rows follow
             self._text.bad_rows.reject(str(fault))
+        except _Malformed as fault:
+            raise InputError(str(fault)) from None
 
     def _items(self, depth: int = 0) -> Iterator[Values]:
         """The items of the array that opens here."""
@@ -79,7 +82,7 @@ class Document:
             try:
                 yield from self._whole_or_parts(depth + 1)
             except _Malformed as fault:
-                if indent is None or "is cut short" in str(fault):
+                if indent is None or isinstance(fault, _CutShort):
                     raise
                 self._text.bad_rows.reject(str(fault))
                 if not self._skip_to(re.compile(rf"\n{indent}(?=\{{)")):
@@ -117,14 +120,15 @@ class Document:
     def _parts(self, path: str, depth: int) -> Iterator[Values]:
         """The posts in a value that is too long to hold: an array, or the object around one."""
         if depth > _DEEPEST or (mark := self._peek()) not in "[{":
-            raise _Malformed(f"{self._place()} is past the limit of {LONGEST_LINE:,} characters.")
+            raise self._past_the_limit()
         if mark == "[":
             is_page = None
             for values in self._items(depth):
                 if is_page is None and (is_page := self._is_page(path, values.items[0])):
                     self._pages.path = self._pages.path or path
                 if is_page:
-                    yield values
+                    items = [self._pages.as_record(path, item) for item in values.items]
+                    yield Values(values.lines, items)
             return
         self._at += 1
         while self._peek() != "}":
@@ -136,13 +140,28 @@ class Document:
                 yield from self._whole_or_parts(depth + 1)
             elif self._peek() in ("[", "{") and depth < _DEEPEST:
                 if key == "includes":
-                    note(f"{self._text.name} is too large a page to look up its retweets' texts.")
+                    self._text.note_once(
+                        f"{self._text.name} is too large a page to look up its retweets' texts."
+                    )
                 yield from self._parts(f"{path}.{key}" if path else key, depth + 1)
             else:
-                self._scalar()
+                self._pass_over(path, key, self._scalar())
             if self._peek() != "}":
                 self._expect(",")
         self._at += 1
+
+    def _pass_over(self, path: str, key: str, value: Any) -> None:
+        """Tell the user if a plain value in an object that is too long to hold is a post's text."""
+        if not isinstance(value, str) or not ASIDES.isdisjoint(path.split(".")):
+            return
+        too_long = f"{self._text.name} has an object past the limit of {LONGEST_LINE:,} characters"
+        if is_id(key) and self._pages.holds_text({path: value}):
+            raise InputError(
+                f"{too_long}, which holds a table by columns. Save it by rows, as pandas does with "
+                'to_json(orient="records").'
+            )
+        if self._pages.holds_text({key: value}):
+            self._text.note_once(f"{too_long}, so its own {key!r} isn't read.")
 
     def _is_page(self, path: str, first: Any) -> bool:
         return not path or (
@@ -153,8 +172,7 @@ class Document:
         try:
             return self._value()
         except _TooLong:
-            limit = f"is past the limit of {LONGEST_LINE:,} characters."
-            raise _Malformed(f"{self._place()} {limit}") from None
+            raise self._past_the_limit() from None
 
     def _value(self) -> Any:
         while True:
@@ -235,5 +253,8 @@ class Document:
         character = self.characters - len(self._buffer) + position + 1
         return f"{self._text.name}, line {line} (character {character:,} of the file)"
 
-    def _cut_short(self) -> _Malformed:
-        return _Malformed(f"{self._place()} is cut short: the file ends before its JSON does.")
+    def _past_the_limit(self) -> _Malformed:
+        return _Malformed(f"{self._place()} is past the limit of {LONGEST_LINE:,} characters.")
+
+    def _cut_short(self) -> _CutShort:
+        return _CutShort(f"{self._place()} is cut short: the file ends before its JSON does.")

@@ -32,10 +32,11 @@ class Text:
         self.rereadable = path != PIPE and path.is_file()
         self._path, self._encoding, self._live = path, encoding, live and not self.rereadable
         self._has_stray_bytes = False
+        self._noted: set[str] = set()
 
         self._rest = self._decoded()
         self._first: list[str] = []
-        self.is_whole = self.is_paused = False  # why the head ended, if not by being full
+        self.is_whole = False  # whether the head is all of it
         self.head = self._read_head()
         if self.head and "\0" in self.head[0][:8]:
             raise InputError(
@@ -56,6 +57,12 @@ class Text:
             if skip == 0 or skip < len(lines) or not lines:
                 yield lines[skip:]
             skip = max(skip - len(lines), 0)
+
+    def note_once(self, message: str) -> None:
+        """Tell the user, unless an earlier pass over the file has."""
+        if message not in self._noted:
+            self._noted.add(message)
+            note(message)
 
     def release(self) -> None:
         """Free a file's handle and head, as thousands may be waiting their turn."""
@@ -81,8 +88,8 @@ class Text:
             size += len(block)
             ends += block.count("\n") or block.count("\r")
             has_line = has_line or ("\n" in block and not "".join(self._first).isspace())
-            self.is_paused = has_line and not block
-            if self.is_paused or ends > HEAD_LINES or size > LONGEST_LINE:
+            is_paused = has_line and not block
+            if is_paused or ends > HEAD_LINES or size > LONGEST_LINE:
                 break
         else:
             self.is_whole = True

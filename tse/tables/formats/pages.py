@@ -11,6 +11,7 @@ Record = dict[str, Any]
 
 _DEEPEST = 4
 _NESTS = frozenset({"replies", "data", "thread"})  # keys under which a post may have others
+_COMMENT_PATHS = [path.split(".") for path in COMMENTS]
 
 
 class Pages:
@@ -21,16 +22,22 @@ class Pages:
         # A path that picks one item of a list says that the list is no page.
         self._roots = {path[0] for path in paths if any(map(str.isdecimal, path[1:]))}
         # One such as comments[].body says that the list is a page, even inside a post.
-        lists = (name.partition("[].")[0] for name in expect if "[]." in name)
-        self._chosen = next((path.split(".") for path in lists if path in COMMENTS), [])
+        parts = (name.partition("[].") for name in expect)
+        inside = [(path, rest) for path, _, rest in parts if rest and path in COMMENTS]
+        self._chosen = inside[0][0].split(".") if inside else []
+        self._chosen_keys = {folded(rest) for _, rest in inside}
         names = {folded(path[-1]) for path in paths}
         self._is_text = lru_cache(maxsize=1 << 12)(lambda key: folded(key) in names)
         self.path = ""  # where the first page kept its posts
 
     def posts(self, record: Record) -> list[Record]:
-        if (comments := self._comments(record)) is not None:
+        """A row for each post in `record`, which loses the replies that become rows."""
+        if (comments := _take_comments(record, self._chosen)) is not None:
             self.path = ".".join(self._chosen)
-            return [_shared(record) | each for each in comments]
+            # A comment that has no text must not get its post's.
+            keys = self._chosen_keys
+            shared = {key: each for key, each in _shared(record).items() if folded(key) not in keys}
+            return [shared | each for each in _with_replies(comments)]
         if _field(record, "thread", "post", "record"):  # Bluesky
             return self.posts(record["thread"])
         if self.holds_text(record) or not self._roots.isdisjoint(record):
@@ -46,6 +53,18 @@ class Pages:
         items = [item if path in PAGES else shared | item for path in lists for item in lists[path]]
         _include(record, items)
         return [post for item in items for post in self.posts(item)]
+
+    def as_record(self, path: str, item: Any) -> Any:
+        """What to give `posts` for one item of the list at `path`, which is too long to hold.
+
+        A comment goes back under its key, or it would be taken for a post and left for its replies.
+        """
+        if path.split(".") != self._chosen:
+            return item
+        record: Any = [item]
+        for key in reversed(self._chosen):
+            record = {key: record}
+        return record
 
     def is_page(self, path: str, items: list[Any]) -> bool:
         if not all(type(item) is dict for item in items):
@@ -81,15 +100,8 @@ class Pages:
                 return (key,)
         return ()
 
-    def _comments(self, record: Record) -> list[Record] | None:
-        """The objects in the list that the user named, each followed by those in its own."""
-        items = _field(record, *self._chosen)
-        if type(items) is not list or _objects(items) != items:
-            return None
-        del record[self._chosen[0]]  # or the path would lead into the list, and not to the row
-        return [each for item in items for each in (item, *(self._comments(item) or ()))]
-
     def _is_envelope(self, record: Record) -> bool:
+        """Whether it is an API's reply around some posts, so that its `message` is no post."""
         if "data" in record or STATUSES.isdisjoint(record):
             return "data" in record
         lists = (each for key, each in record.items() if key not in ASIDES and key not in COMMENTS)
@@ -138,7 +150,29 @@ def _field(value: Any, *keys: str) -> Any:
     return value
 
 
+def _take_comments(record: Record, path: list[str]) -> list[Record] | None:
+    """Remove the list of objects at `path` and return it, less any nulls. None if there is none."""
+    items = _field(record, *path)
+    if type(items) is not list or not set(map(type, items)) <= {dict, type(None)}:
+        return None
+    del record[path[0]]  # or the user's path would lead into the list, and not to the row
+    return _objects(items)
+
+
+def _with_replies(comments: list[Record]) -> Iterator[Record]:
+    """Each comment and then its replies, at any depth, which are taken out of it."""
+    waiting = comments[::-1]
+    while waiting:
+        comment = waiting.pop()
+        if things := _objects(_field(comment, "replies", "data", "children")):  # Reddit's listing
+            comment["replies"] = [each.get("data") for each in things if each.get("kind") != "more"]
+        replies = [each for path in _COMMENT_PATHS for each in _take_comments(comment, path) or ()]
+        waiting += reversed(replies)
+        yield comment
+
+
 def _shared(record: Record) -> Record:
+    """The plain values of a page or a post, which each row that comes out of it repeats."""
     return {key: each for key, each in record.items() if not isinstance(each, dict | list)}
 
 
