@@ -5,6 +5,7 @@ import json
 import lzma
 import tracemalloc
 
+import pandas as pd
 import pytest
 
 from tests.tables import fuzz
@@ -49,6 +50,40 @@ def test_a_long_array_is_streamed(save, monkeypatch, around):
     tracemalloc.stop()
     assert rows == 3000
     assert peak < path.stat().st_size / 4
+
+
+@pytest.fixture
+def short_limit(monkeypatch):
+    monkeypatch.setattr("tse.tables.formats.documents.LONGEST_LINE", 200)
+    monkeypatch.setattr("tse.tables.formats.streams._BLOCK_BYTES", 20)
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_a_post_too_long_to_hold_is_not_lost_in_silence(texts, caplog):
+    posts = [{"text": "a"}, {"text": "b", "likes": list(range(500))}, {"text": "c"}]
+    assert texts("a.json", posts) == ["a", "c"]
+    (message,) = caplog.messages
+    assert message.endswith("past the limit of 200 characters, so its own 'text' isn't read.")
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_every_comment_of_a_post_too_long_to_hold(texts):
+    comments = [{"body": "a", "comments": []}, {"body": "b", "replies": [{"body": "c"}]}] * 30
+    content = json.dumps({"comments": comments}, indent=0)
+    assert texts("a.json", content, "comments[].body") == ["a", "b", "c"] * 30
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_columns_too_long_to_hold_are_not_called_empty(texts):
+    with pytest.raises(InputError, match=r"past the limit.*a table by columns.*orient="):
+        texts("a.json", json.dumps({"text": dict.fromkeys(range(200), "a")}, indent=0))
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_a_page_too_long_to_look_up_retweets_is_mentioned_once(texts, caplog):
+    page = {"data": [{"text": "a"}] * 100, "includes": {"tweets": [{"id": "1", "text": "b"}]}}
+    assert texts("a.json", json.dumps(page, indent=0)) == ["a"] * 100
+    assert caplog.text.count("too large a page") == 1
 
 
 BAD = {
@@ -145,6 +180,19 @@ def test_several_files_make_one_table(save, tmp_path, caplog):
     assert "left out photo.png" in caplog.text
     with pytest.raises(InputError, match="No file matches"):
         read_posts(tmp_path / "*.tsv")
+
+
+def test_no_files_at_all():
+    with pytest.raises(InputError, match="list of files to read is empty"):
+        read_posts([])
+
+
+def test_a_column_keeps_its_type_only_if_every_file_agrees(save, tmp_path):
+    pd.DataFrame({"text": ["a"], "n": 1, "m": 1, "k": 1}).to_parquet(tmp_path / "a.parquet")
+    pd.DataFrame({"text": ["b"], "n": 2, "m": 0.5, "k": 2}).to_parquet(tmp_path / "c.parquet")
+    save("b.csv", "text,k\nc,3\n")
+    types = dict(PostReader.open(tmp_path).columns)
+    assert (str(types["n"]), types["m"], types["k"]) == ("int64", None, None)
 
 
 def test_rows_as_a_spreadsheet_numbers_them(save):

@@ -243,6 +243,56 @@ def test_comments_inside_posts_are_mentioned_and_can_be_read(texts, caplog):
     assert texts("a.json", posts, "comments[].body") == ["b", "c"]
 
 
+@pytest.mark.parametrize(
+    "nest",
+    [
+        lambda *items: {"replies": list(items)},
+        lambda *items: {"replies": {"comments": list(items)}},
+        lambda *items: {"comments": [None, *items]},
+        lambda *items: {"replies": listing(*(thing("t1", **i) for i in items), thing("more"))},
+    ],
+)
+def test_replies_follow_their_comment(texts, nest):
+    first = {"body": "b", **nest({"body": "c", **nest({"body": "d"})}, {"body": "e"})}
+    post = {"text": "a", "comments": [first, None, {"body": "f", "replies": 0}]}
+    assert texts("a.json", [post], "comments[].body") == ["b", "c", "d", "e", "f"]
+
+
+def test_a_comment_gets_its_posts_fields_but_never_its_text(save):
+    post = {"topic": "tea", "body": "a", "comments": [{"body": "b"}, {"deleted": True}]}
+    posts = read_posts(save("a.json", [post]), "comments[].body")
+    assert (posts.texts, list(posts.table.topic)) == (["b", ""], ["tea", "tea"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.csv", "title,text\nT,a\n", "title+text"),
+        ("a.csv", "Subject,Body\nT,a\n", "Subject+Body"),
+        ("a.jsonl", [{"doc": {"title": "T", "content": "a"}}], "doc.title+doc.content"),
+    ],
+)
+def test_a_title_that_is_left_out_is_mentioned(texts, caplog, name, content, advice):
+    assert texts(name, content) == ["a"]
+    assert f"isn't read. --text-column '{advice}' joins it" in caplog.text
+    caplog.clear()
+    assert texts(name, content, advice) == ["T\n\na"]
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "title,body\nT,a\n",
+        "title,text\n,a\n",
+        "title,text,label,confidence,span,start,end\nT,a,neutral,1,a,0,1\n",
+    ],
+)
+def test_a_title_that_is_read_or_empty_or_beside_answers_is_not(texts, caplog, content):
+    texts("a.csv", content)
+    assert "isn't read" not in caplog.text
+
+
 def test_lines_that_were_encoded_twice(texts):
     export, expected = EXPORTS["X 1.1 stream"]
     assert texts("a.jsonl", list(map(json.dumps, export))) == expected

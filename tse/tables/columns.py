@@ -45,8 +45,8 @@ def optional_column(
 ) -> str | None:
     """Like `find_column`, but return None if nothing was chosen and no usual name is there."""
     columns = list(table.columns)
-    if chosen is not None and chosen.isdecimal() and 1 <= int(chosen) <= len(columns):
-        chosen = columns[int(chosen) - 1]
+    if chosen is not None and (place := numbered_place(chosen, columns)) is not None:
+        chosen = columns[place]
     for name in usual if chosen is None else [chosen]:
         alike = [column for column in columns if folded(column) == folded(name)]
         matches = [column for column in alike if column == name] or alike
@@ -59,6 +59,11 @@ def optional_column(
     if chosen is not None:
         raise missing_column(columns, [chosen], option, source)
     return None
+
+
+def numbered_place(chosen: str, names: Sequence[str]) -> int | None:
+    """The index in `names` that a position from 1 such as "2" means, or None if it is no such."""
+    return int(chosen) - 1 if chosen.isdecimal() and 1 <= int(chosen) <= len(names) else None
 
 
 def folded(name: str) -> str:

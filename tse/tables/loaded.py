@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Self
 
-from tse.tables.columns import missing_column
+from tse.tables.columns import missing_column, numbered_place
 from tse.tables.fields import Fields
 from tse.tables.formats.table import Batch, Cells, all_names, as_texts, encodable
 from tse.tables.own import free_name
@@ -26,7 +26,7 @@ class LoadedPosts:
 
     @classmethod
     def of(cls, reader: PostReader, batches: Iterable[PostBatch] | None = None) -> Self:
-        """`batches` are the reader's, for a caller that keeps them too."""
+        """All of a reader's posts. A caller that has taken its `batches` already gives them."""
         texts: list[str] = []
 
         def parts() -> Iterable[Batch]:
@@ -56,8 +56,8 @@ class LoadedPosts:
 
         `option` is how messages spell the setting that gave `name`.
         """
-        if name.isdecimal() and 1 <= (place := int(name)) <= len(self.rows.names):
-            return self.rows.names[place - 1], self.rows.columns[place - 1]
+        if (place := numbered_place(name, self.rows.names)) is not None:
+            return self.rows.names[place], self.rows.columns[place]
         fields = Fields(self.rows, self.source)
         if (path := find_path(fields, name, self.wrapper, self.page)) is None:
             raise missing_column(fields.leaves(), [name], option, self.source)

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple, Self, TypedDict, Unpack
 
 from tse.errors import InputError
-from tse.tables.columns import TEXT_COLUMNS, dotted, missing_column
+from tse.tables.columns import TEXT_COLUMNS, dotted, missing_column, numbered_place
 from tse.tables.fields import Fields, nested
 from tse.tables.formats import open_table
 from tse.tables.formats.table import (
@@ -26,7 +26,7 @@ from tse.tables.formats.table import (
 from tse.tables.own import free_name, own_columns
 from tse.tables.shapes import TEXT_NAMES
 from tse.tables.sources import input_files
-from tse.tables.texts import TextField, recognised, unread_comments
+from tse.tables.texts import TextField, recognised, unread_comments, unread_title
 from tse.text.words import MAX_CHARACTERS
 
 Sources = Path | str | Sequence[Path | str]
@@ -83,7 +83,10 @@ class PostFile:
         # A column of nothing but objects saved as text is no more readable than the objects.
         self._is_nested = bool(table.rereadable and self.column and sample.has_objects(self.column))
         self.description = self.text.describe(sample, table.page)
-        self.comments = unread_comments(sample)
+        self.unread_comments = None if chosen else unread_comments(sample)
+        # In tse's own output, the text is what was answered, with or without its title.
+        is_settled = chosen or "text" in own_columns(table.columns)
+        self.unread_title = None if is_settled else unread_title(sample, self.wrapper, self.text)
 
     def texts(self, batch: Batch) -> Cells:
         values = self.text.read(Fields(batch, self.table.name), len(batch))
@@ -91,8 +94,8 @@ class PostFile:
 
     def path(self, name: str, option: str | None) -> str:
         """The path that `Fields` takes for a user's name, position or dotted path."""
-        if name.isdecimal() and 1 <= int(name) <= len(self.table.columns):
-            return self.table.columns[int(name) - 1]
+        if (place := numbered_place(name, self.table.columns)) is not None:
+            return self.table.columns[place]
         if name not in self._paths:
             paths = (
                 find_path(each, name, self.wrapper, self.table.page) for each in self._samples()
@@ -142,7 +145,8 @@ class PostReader:
         tables = [file.table for file in self.files]
         self.name = tables[0].name + (f" and {len(tables) - 1:,} more" if tables[1:] else "")
         names = all_names(table.columns for table in tables)
-        self.columns = [Column(name, _arrow_type(name, tables)) for name in names]
+        types = _arrow_types(tables)
+        self.columns = [Column(name, types[name]) for name in names]
 
         self._file_column = free_name("file", names) if tables[1:] else None
         columns = {file.column for file in self.files}
@@ -151,15 +155,8 @@ class PostReader:
         added = [self._file_column, self.text if self._text_is_added else None]
         self.columns += [Column(name) for name in added if name]
 
-        descriptions = list(dict.fromkeys(file.description for file in self.files))
-        if not text_column and descriptions != ["'text'"]:
-            note(f"Reading the text from {'; or from '.join(descriptions[:3])}.")
-        comments = next(filter(None, (file.comments for file in self.files)), None)
-        if comments and not text_column:
-            note(
-                "The comments inside these posts aren't read. "
-                f"In JSON, {option} '{comments}' reads them instead."
-            )
+        if not text_column:
+            _note_what_is_read(self.files, option)
 
     @classmethod
     def open(
@@ -176,7 +173,8 @@ class PostReader:
         bad_rows = BadRows(options.get("skip_bad_rows"))
         parts = [part for name in _listed(text_column) for part in (name, *_parts(name))]
         expect = [*parts, *(dotted(part).partition(".")[0] for part in parts), *TEXT_NAMES]
-        files = input_files(sources, any_suffix=bool(options.get("form")))
+        if not (files := input_files(sources, any_suffix=bool(options.get("form")))):
+            raise InputError("The list of files to read is empty.")
         tables: list[Table] = []
         for path in files:
             try:
@@ -224,6 +222,21 @@ def find_path(fields: Fields, name: str, wrapper: str, page: str) -> str | None:
     return next((fields.spelling(each) for each in tries if fields.get(each) is not None), None)
 
 
+def _note_what_is_read(files: Sequence[PostFile], option: str) -> None:
+    """Say where the text was found, and which other words of the posts are left out."""
+    descriptions = list(dict.fromkeys(file.description for file in files))
+    if descriptions != ["'text'"]:
+        note(f"Reading the text from {'; or from '.join(descriptions[:3])}.")
+    if paths := next(filter(None, (file.unread_title for file in files)), None):
+        title, text = paths
+        note(f"{title!r} isn't read. {option} '{title}+{text}' joins it to the text.")
+    if comments := next(filter(None, (file.unread_comments for file in files)), None):
+        note(
+            "The comments inside these posts aren't read. "
+            f"In JSON, {option} '{comments}' reads them instead."
+        )
+
+
 def _recognised_if_clear(fields: Fields) -> tuple[str, TextField] | None:
     try:
         return recognised(fields)
@@ -239,14 +252,14 @@ def _parts(name: str) -> list[str]:
     return [part.strip() for part in re.split("[+,]", name)]
 
 
-def _arrow_type(name: str, tables: list[Table]) -> object:
-    """The column's type, if every table that has it agrees."""
-    kinds = [
-        table.arrow_types[table.columns.index(name)] if table.arrow_types else None
-        for table in tables
-        if name in table.columns
-    ]
-    return kinds[0] if all(kind == kinds[0] for kind in kinds) else None
+def _arrow_types(tables: list[Table]) -> dict[str, object]:
+    """Each column's type by its name, or None unless every table that has it agrees."""
+    types: dict[str, object] = {}
+    for table in tables:
+        for name, kind in zip_longest(table.columns, table.arrow_types):
+            if types.setdefault(name, kind) != kind:
+                types[name] = None
+    return types
 
 
 def _faults(values: Sequence[object], texts: Sequence[str]) -> dict[int, str]:

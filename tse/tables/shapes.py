@@ -87,6 +87,10 @@ REPLIES = (
 # Where other posts keep theirs, which are read only when the user names them.
 COMMENTS = ("comments", "comments.data", "replies", "replies.comments")
 
+# Fields that may hold a post's title. Where its shape has none, one is read only if the user names
+# it, as it may be the title of a video or a thread that many posts share.
+TITLES = ("title", "review_title", "headline", "subject")
+
 # Beside one of these and a list of posts, a `message` is the API's own, such as "OK".
 STATUSES = frozenset({"status", "success", "ok", "code", "status_code", "statusCode"})
 

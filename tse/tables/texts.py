@@ -9,7 +9,7 @@ from typing import Any
 from tse.errors import InputError
 from tse.tables.fields import Fields
 from tse.tables.formats.table import Cells, as_text
-from tse.tables.shapes import ASIDES, COMMENTS, SHAPES, TEXT_NAMES, Shape
+from tse.tables.shapes import ASIDES, COMMENTS, SHAPES, TEXT_NAMES, TITLES, Shape
 
 _DEEPEST = 4
 _NOTHING, _ANY_VALUE, _WORDS = range(3)
@@ -88,6 +88,18 @@ def unread_comments(fields: Fields) -> str | None:
     return None
 
 
+def unread_title(fields: Fields, wrapper: str, text: TextField) -> tuple[str, str] | None:
+    """If these rows have a title that `text` leaves out, the paths to it and to the text."""
+    if any(fields.get(path) is not None for path in text.before):
+        return None
+    for title in (wrapper + name for name in TITLES):
+        with suppress(InputError):  # two columns of this name
+            if any(map(_is_text, fields.get(title) or ())):
+                present = (path for path in text.forms if fields.get(path) is not None)
+                return fields.spelling(title), fields.spelling(next(present, text.forms[-1]))
+    return None
+
+
 def _shapes(fields: Fields, wrapper: str) -> Iterator[Shape]:
     """The shapes whose marks these rows have."""
     for shape in SHAPES.values():
@@ -106,7 +118,7 @@ def _wrappers(fields: Fields) -> Iterator[str]:
 
 
 def _evidence(fields: Fields, wrapper: str, shape: Shape) -> int:
-    """Whether some row has words where the shape says, or only an empty string or a number."""
+    """What the rows hold where the shape has its text: `_WORDS`, `_ANY_VALUE` or `_NOTHING`."""
     paths = [wrapper + path for path in shape.texts if not fields.has_objects(wrapper + path)]
     cells = [cell for path in paths for cell in fields.get(path) or ()]
     plain = [cell for cell in cells if cell is not None and not isinstance(cell, dict | list)]

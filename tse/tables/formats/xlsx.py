@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from tse.errors import InputError
+from tse.tables.columns import numbered_place
 from tse.tables.formats import grid
 from tse.tables.formats.grid import HEADER_LINES
 from tse.tables.formats.streams import reading
@@ -123,8 +124,8 @@ def _named(chosen: str, names: list[str], path: Path) -> str:
     for name in names:
         if name.strip().casefold() == chosen.strip().casefold():
             return name
-    if chosen.isdecimal() and 1 <= int(chosen) <= len(names):
-        return names[int(chosen) - 1]
+    if (place := numbered_place(chosen, names)) is not None:
+        return names[place]
     listed = ", ".join(map(repr, names))
     raise InputError(f"{path} has no sheet called {chosen!r}. Its sheets are {listed}.")
 
@@ -205,7 +206,7 @@ def write(file: IO[bytes], names: Sequence[str], batches: Iterable[Batch]) -> No
 
 
 def _write_cell(sheet: Any, line: int, column: int, cell: Any, styles: dict[Any, Any]) -> Any:
-    """Zero if it fits."""
+    """Write a cell as its own type. The result is true only if the sheet can't hold it."""
     if type(cell) is bool:
         return sheet.write_boolean(line, column, cell)
     if type(cell) in (int, float, Numeral) and abs(cell) < _EXACT and math.isfinite(cell):
