@@ -33,6 +33,7 @@ def examples(source, **columns):
         {"text": TEXT, "entities": [{"label": "negative", "start_offset": 16, "end_offset": 20}]},
         {"text": TEXT, "cats": ["negative"], "entities": [[16, 20, "reason"]]},
         {"text": TEXT, "label": "negative", "spans": [SECOND | {"label": "negative"}]},
+        {"text": TEXT, "label": "negative", "spans": [SECOND]},
         {"text": TEXT, "sentiment": "negative", "span": [16, 20]},
         {"text": TEXT, "sentiment": "negative", "label": [SECOND | {"labels": ["negative"]}]},
         {"text": TEXT, "opinions": [{"label": "negative", "span": [16, 20], "target": None}]},
@@ -51,6 +52,24 @@ def test_spans_as_offsets(save, row, name):
 def test_a_list_of_one_label(save):
     rows = [{"text": "a", "label": ["Positive"]}, {"text": "b", "label": []}]
     assert examples(save("a.jsonl", rows)) == [["a", "positive", ""]]
+
+
+def test_the_first_task_may_have_been_cancelled(save):
+    rows = [task(), task(result(choices=["Negative"]))]
+    assert examples(save("a.jsonl", rows)) == [[TEXT, "negative", ""]]
+
+
+@pytest.mark.parametrize("entities", [["tea"], [SECOND | {"type": "url"}]])
+def test_entities_that_are_no_annotations_change_no_label(save, entities):
+    rows = [{"text": TEXT, "label": "negative", "entities": entities}]
+    assert examples(save("a.jsonl", rows)) == [[TEXT, "negative", ""]]
+
+
+def test_a_list_of_words_is_not_taken_for_labels(save):
+    path = save("a.jsonl", [{"text": TEXT, "label": "negative", "span": ["not good"]}])
+    with pytest.raises(InputError, match=r"holds lists of words.*data\.span_column 'span\.0'"):
+        examples(path)
+    assert examples(path, span="span.0") == [[TEXT, "negative", "not good"]]
 
 
 def test_several_spans(save, caplog):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, takewhile
 from typing import Any, NamedTuple
 
 from tse.errors import InputError
@@ -42,8 +42,9 @@ class Labelled(NamedTuple):
 
 
 def find_labels(posts: LoadedPosts, columns: Columns, option: str, *, own_first: bool) -> Labelled:
-    """If `own_first`, tse's predictions are read before any other labels in the file.
+    """Each post's label and span, from the `columns` named or else from the usual ones.
 
+    If `own_first`, tse's predictions are read before any other labels in the file.
     `option` is how messages spell the setting that names a column, as in "--{}-column".
     """
     own = own_columns(posts.rows.names)
@@ -56,6 +57,11 @@ def find_labels(posts: LoadedPosts, columns: Columns, option: str, *, own_first:
     span, spans = _column(posts, columns.span, usual, lists, option.format("span"))
 
     offsets = spans if spans and any(map(_is_offsets, spans, posts.texts)) else None
+    if offsets and _holds_word_lists(offsets):
+        raise InputError(
+            f"{posts.source}: {span!r} holds lists of words, but a span is one string or offsets. "
+            f"{option.format('span')} '{span}.0' reads the first of each."
+        )
     words = None if offsets or spans is None else as_texts(spans)
     distinct = set(as_texts(labels or []))
     if not offsets and all(nested(cell) is None for cell in distinct):
@@ -74,31 +80,46 @@ def find_labels(posts: LoadedPosts, columns: Columns, option: str, *, own_first:
 def _column(
     posts: LoadedPosts, chosen: str | None, usual: Sequence[str], lists: Sequence[str], option: str
 ) -> tuple[str | None, Cells | None]:
+    """The path and cells of `chosen`, a `usual` column or one of `lists`, or else two Nones."""
     if name := chosen or next(filter(posts.has, usual), None):
         return posts.values(name, option)
     for name in filter(posts.has, lists):
         path, cells = posts.values(name, option)
-        first = next(filter(None, map(nested, cells)), None)
-        # A post's `entities` are an object of its links and hashtags, where doccano's are a list.
-        if isinstance(first, list) and _has_labels(first):
+        if _holds_annotations(name, cells):
             return path, cells
     return None, None
 
 
-def _has_labels(items: list[Any]) -> bool:
+def _holds_annotations(name: str, cells: Cells) -> bool:
+    """Whether some row of the column `name` has a label or, for one of `_SPAN_LISTS`, a span."""
+    # A post's `entities` are an object of its links and hashtags, where doccano's are a list.
+    lists = takewhile(lambda each: isinstance(each, list), filter(None, map(nested, cells)))
     try:
-        return any(each.label for each in annotations_in(items, ""))
+        if name in _LABEL_LISTS:
+            return any(each.label for items in lists for each in annotations_in(items, ""))
+        spans = (each for items in lists for each in offsets_in(items, "") if each.start != -1)
+        # Under any other name, offsets with no label may be those of links or mentions.
+        return any(each.label or name == "spans" for each in spans)
     except ValueError:
         return False
 
 
+def _holds_word_lists(cells: Cells) -> bool:
+    """Whether the column has lists, and none that holds anything but strings."""
+    values = filter(None, map(nested, cells))
+    are_words = (isinstance(each, list) and set(map(type, each)) == {str} for each in values)
+    return next(are_words, False) and all(are_words)
+
+
 def _is_offsets(cell: Any, text: str) -> bool:
+    """Whether a span is a list or an object, and not words of the text that look like one."""
     return nested(cell) is not None and as_text(cell).strip() not in text
 
 
 def _annotated(
     posts: LoadedPosts, labels: Cells | None, offsets: Cells | None
 ) -> tuple[list[str], list[str], list[int]]:
+    """Each post's one label, and the words and start of its one span."""
     lines, blank = posts.rows.lines, [None] * len(posts.rows)
     examples = []
     for line, text, label, span in zip(
