@@ -26,7 +26,7 @@ _ABOUT_SENTIMENT = re.compile(r"sentiment|polarity|imdb|sst-?2", re.IGNORECASE)
 
 
 def is_classifier(folder: Path) -> bool:
-    """Or at least a Transformers model of some kind."""
+    """Whether the folder has a Transformers model. `read_config` refuses the other kinds."""
     weights = matching(folder, [*SAFETENSORS, *PYTORCH_WEIGHTS])
     return bool(weights) and (folder / CONFIG_FILE).is_file() and not (folder / CARD_FILE).exists()
 
@@ -36,7 +36,7 @@ def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
 
 
 def read_config(folder: Path, name: object) -> dict[str, Any]:
-    """Refuses any model but one that chooses a label for a text. Messages call it `name`."""
+    """The config, if the model chooses one label for a text. Messages call the model `name`."""
     config: dict[str, Any] = json.loads((folder / CONFIG_FILE).read_bytes())
     kinds = config.get("architectures") or []
     if not any(kind.endswith("ForSequenceClassification") for kind in kinds):
@@ -51,7 +51,7 @@ def read_config(folder: Path, name: object) -> dict[str, Any]:
 
 
 def classifier_card(folder: Path) -> ModelCard:
-    """Its labels are sorted, like any model's. `settings["outputs"]` has the network's order."""
+    """A card with sorted labels, like any other. `settings["outputs"]` has the network's order."""
     config = read_config(folder, folder)
     outputs, is_assumed = _label_names(config, folder)
     if len(set(outputs)) < len(outputs):
@@ -74,7 +74,7 @@ def _label_count(config: dict[str, Any]) -> int:
 
 
 def _label_names(config: dict[str, Any], folder: Path) -> tuple[list[str], bool]:
-    """In the order of its outputs, and whether they are assumed from the model's name."""
+    """The labels in its outputs' order, and whether they are assumed from the model's name."""
     unnamed = [f"label_{number}" for number in range(_label_count(config))]
     given = config.get("id2label", {})
     names = [clean_label(given.get(str(number), name)) for number, name in enumerate(unnamed)]

@@ -22,9 +22,10 @@ class HubName(NamedTuple):
 
 
 def hub_name(model: object) -> HubName | None:
-    """None for what may be meant as a path: a mistyped outputs/crf must not fetch a stranger's."""
+    """The repository that `model` names, or None if it may be meant as a path."""
     if not isinstance(model, str) or not (name := HubName.parse(model)):
         return None
     top = name.repo.partition("/")[0]
+    # A mistyped outputs/crf must not fetch a stranger's model.
     is_local = top == "outputs" or Path(top).exists()
     return None if is_local and not model.startswith("hf://") else name

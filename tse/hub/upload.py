@@ -14,7 +14,7 @@ Files = dict[str, Path | bytes]  # by their paths in the repository
 
 
 def model_files(folder: Path, prefix: str = "") -> Files:
-    """Those that its card lists, and nothing else that lies beside them."""
+    """A model's card and the files that it lists, but nothing else that lies beside them."""
     if not (folder / CARD_FILE).is_file():
         return {prefix + name: folder / name for name in classifier_card(folder).checksums}
     card = ModelCard.load(folder).verified(folder)
@@ -26,7 +26,7 @@ def model_files(folder: Path, prefix: str = "") -> Files:
 
 
 def upload(name: HubName, files: Files, message: str, *, public: bool) -> HubName:
-    """Returns the name at the new commit. A revision in `name` becomes that commit's tag."""
+    """Commit `files`, and return the name at that commit. A revision in `name` becomes its tag."""
     api = HfApi()
     try:
         api.create_repo(name.repo, private=not public, exist_ok=True)

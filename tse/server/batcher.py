@@ -47,13 +47,17 @@ class Batcher(Generic[Item, Result]):
         self.queued = 0  # the sum of the waiting items' sizes
 
     def is_full(self, size: int = 1) -> bool:
-        """An empty queue takes an item of any size, or else a large one could never be served."""
+        """Whether an item of `size` would overfill the queue, or its first is already too late."""
+        # An empty queue takes an item of any size, or a large one could never be served.
         return bool(self._queue) and (
             self.queued + size > self._max_queue or self._queue[0].deadline < time.monotonic()
         )
 
     def submit(self, item: Item, size: int) -> asyncio.Future[Result]:
-        """Raises `Overloaded` at once if the queue is full, or later if its turn comes too late."""
+        """Queue an item, and return its future result.
+
+        Raises `Overloaded` if the queue is full. So does the future, if its turn comes too late.
+        """
         if self.is_full(size):
             raise Overloaded
         result = asyncio.get_running_loop().create_future()
@@ -78,7 +82,8 @@ class Batcher(Generic[Item, Result]):
                     job.result.set_result(result)
 
     async def _gather(self) -> None:
-        """Or clients that wait for their answers would split into groups that take turns."""
+        """Wait until no more items are arriving, or there are enough for a batch."""
+        # Without this, clients that wait for their answers would split into groups that take turns.
         seen = 0
         while seen < len(self._queue) and self.queued < self._batch_size:
             seen = len(self._queue)

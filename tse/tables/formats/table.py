@@ -81,10 +81,6 @@ class Table:
     cells_take_lines: bool = False  # a line break in a cell is one in the file, as in CSV
     may_widen: bool = False  # a live JSON feed, whose keys couldn't be looked at beforehand
 
-    def rows(self) -> Iterator[Row]:
-        for batch in self.batches():
-            yield from zip(batch.lines, batch.rows(), strict=True)
-
 
 class BadRows:
     """Stops at a row that can't be read or, if `skip`, lists it and carries on.
