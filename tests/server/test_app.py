@@ -9,8 +9,10 @@ import pytest
 
 import tse
 from tests.helpers import sample
+from tse.errors import InputError
 from tse.inference.answers import Skip
 from tse.inference.predictor import Predictor
+from tse.server.app import create_app
 from tse.server.schema import PredictResponse
 
 RUSSIAN = "Какой сегодня прекрасный день, я очень рад вас всех видеть"
@@ -126,6 +128,12 @@ def test_a_body_that_never_comes_is_given_up_on(serve):
     with socket.create_connection(("127.0.0.1", serve(max_wait=0.05).base_url.port)) as connection:
         connection.sendall(b"POST /predict HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{")
         assert connection.recv(12) == b"HTTP/1.1 408"
+
+
+@pytest.mark.parametrize("token", ["", " \n", "sésame"])
+def test_a_token_that_would_admit_anyone_or_no_one_is_refused(model, token):
+    with pytest.raises(InputError, match="printable ASCII"):
+        create_app(model, token=token)
 
 
 def test_a_token_guards_predictions_and_metrics(serve, model):

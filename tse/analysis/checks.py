@@ -12,7 +12,7 @@ import regex
 from tse.analysis.labelling import LabelledPosts
 from tse.errors import InputError
 from tse.tables.columns import find_column, optional_column
-from tse.tables.examples import some_rows
+from tse.tables.formats.table import some_rows
 from tse.tables.frames import read_table
 from tse.text.labels import clean_label
 from tse.text.markup import has_markup, without_markup

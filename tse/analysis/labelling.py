@@ -13,7 +13,8 @@ from tse.errors import InputError
 from tse.inference.answers import Answers, Skip, skip_counts
 from tse.inference.predictor import Predictor
 from tse.tables.columns import ID_COLUMNS
-from tse.tables.examples import Columns, labels_and_spans, some_rows
+from tse.tables.examples import Columns, labels_and_spans
+from tse.tables.formats.table import some_rows
 from tse.tables.frames import Posts
 from tse.tables.own import own_columns
 from tse.text.labels import MAX_LABELS

@@ -16,8 +16,8 @@ from tse.loading import load
 from tse.reports.shared.output import check_target, write_page
 from tse.runs.evaluation import Evaluation, evaluate, has_spans
 from tse.runs.scoring import all_labels, confusion, metric_intervals, metrics
-from tse.tables.examples import Columns, rows_of, some_rows
-from tse.tables.formats.table import counted, note
+from tse.tables.examples import Columns, rows_of
+from tse.tables.formats.table import counted, note, some_rows
 from tse.tables.frames import Posts, read_posts
 from tse.tables.posts import ReadOptions
 from tse.text.labels import clean_label

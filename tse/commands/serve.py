@@ -15,7 +15,7 @@ from tse.errors import InputError
 from tse.inference.workers import available_cores
 from tse.server import worker
 from tse.server.metrics import SHARED_FOLDER
-from tse.server.settings import Limits, Settings
+from tse.server.settings import Limits, Settings, checked_token
 
 _MOST_CONNECTIONS = 4096
 
@@ -33,7 +33,7 @@ def run(
     no_token: bool,
     **limits: Any,
 ) -> None:
-    token = _checked_token(token, no_token, is_local=_is_loopback(host, port))
+    token = _chosen_token(token, no_token, is_local=_is_loopback(host, port))
     cores = None if workers == 1 else max(1, available_cores() // workers)
     settings = Settings(models, device, cores, head, any_language, token, Limits(**limits))
     app = worker.app_from(settings)  # even for several workers, so that a fault gets one message
@@ -67,7 +67,7 @@ def _is_loopback(host: str, port: int) -> bool:
     return all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
 
 
-def _checked_token(token: str | None, no_token: bool, *, is_local: bool) -> str | None:
+def _chosen_token(token: str | None, no_token: bool, *, is_local: bool) -> str | None:
     if no_token:
         return None
     token = os.environ.get("TSE_TOKEN") if token is None else token
@@ -78,7 +78,4 @@ def _checked_token(token: str | None, no_token: bool, *, is_local: bool) -> str 
             "Other machines could reach this address. Set TSE_TOKEN to a secret for clients to "
             "send, or add --no-token to let anyone in."
         )
-    token = token.strip()  # a secret read from a file ends in a newline
-    if not (token and token.isascii() and token.isprintable()):
-        raise InputError("The token must be printable ASCII, and not empty.")
-    return token
+    return checked_token(token)

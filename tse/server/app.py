@@ -21,7 +21,7 @@ from tse.server.answering import Answer, Query, QueryReader, answer_queries
 from tse.server.batcher import Batcher, Overloaded
 from tse.server.metrics import Metrics
 from tse.server.schema import Health, PredictRequest, PredictResponse, Refusal
-from tse.server.settings import Limits
+from tse.server.settings import Limits, checked_token
 from tse.version import __version__
 
 _PAGE = Path(__file__).with_name("page.html")
@@ -39,6 +39,7 @@ def create_app(
     predictor: Predictor, *, token: str | None = None, limits: Limits | None = None
 ) -> FastAPI:
     """An ASGI app. With a `token`, /predict and /metrics need it as a bearer token."""
+    token = None if token is None else checked_token(token)
     service = _Service(predictor, token, limits or Limits())
     app = FastAPI(
         title="tse",

@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
+from tse.errors import InputError
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -32,3 +34,11 @@ class Settings:
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
         return cls(**fields | {"limits": Limits(**fields["limits"])})
+
+
+def checked_token(token: str) -> str:
+    """Without the newline in which a secret from a file ends. An empty one would admit anyone."""
+    token = token.strip()
+    if not (token and token.isascii() and token.isprintable()):
+        raise InputError("The token must be printable ASCII, and not empty.")
+    return token

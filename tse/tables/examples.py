@@ -21,7 +21,6 @@ __all__ = [
     "read_examples",
     "read_rows",
     "rows_of",
-    "some_rows",
 ]
 
 log = logging.getLogger("tse")

@@ -45,7 +45,7 @@ def read(path: Path, split: str) -> Table:
             )
             found = datasets.load_dataset(name, (parts.pop(0) or None) if has_config else None)
     if isinstance(found, datasets.DatasetDict):
-        split = parts[0] if parts else split
+        split = ":".join(parts) or split
         if split not in found:
             raise InputError(
                 f"{name} has no split called {split!r}. Add one of these to its name, after a "

@@ -15,7 +15,8 @@ from tse.errors import InputError
 from tse.files import expanded
 from tse.kaggle import download as kaggle
 from tse.kaggle.repair import looks_shifted
-from tse.tables.examples import Columns, check_spans, read_examples, some_rows
+from tse.tables.examples import Columns, check_spans, read_examples
+from tse.tables.formats.table import some_rows
 from tse.text.duplicates import dedup_keys, stratified_folds
 from tse.text.labels import MAX_LABELS
 from tse.text.posts import Posts

@@ -5,7 +5,7 @@ import logging
 
 import pandas as pd
 
-from tse.tables.examples import some_rows
+from tse.tables.formats.table import some_rows
 
 _RARER_BY = 5
 _FEWEST_ROWS = 3
