@@ -40,7 +40,20 @@ def test_a_killed_worker_gives_a_short_error_and_is_replaced():
     assert {process for process, _ in workers.map(where, [()] * 40)} - {os.getpid()}
 
 
-def test_only_a_long_job_gets_processes_and_from_its_first_batch():
+def processes_used(workers, batches):
+    return [process for process, _ in workers.map(where, [()] * batches)]
+
+
+def test_a_long_job_gets_processes_from_its_first_batch_and_the_caller_joins_in():
+    used = processes_used(Workers(None, 2, may_copy=True), 20)
+    assert used[0] != os.getpid()
+    assert set(used) == {used[0], os.getpid()}
+
+
+def test_short_jobs_get_processes_only_while_they_keep_coming(monkeypatch):
     workers = Workers(None, 2, may_copy=True)
-    assert {process for process, _ in workers.map(where, [()] * 4)} == {os.getpid()}
-    assert os.getpid() not in {process for process, _ in workers.map(where, [()] * 20)}
+    firsts = [processes_used(workers, 2)[0] == os.getpid() for _ in range(5)]
+    assert firsts == [True, True, True, False, False]
+    assert processes_used(workers, 1) == [os.getpid()]
+    monkeypatch.setattr("tse.inference.workers._IDLE_SECONDS", 0)
+    assert set(processes_used(workers, 2)) == {os.getpid()}

@@ -81,8 +81,8 @@ def answered(asked: Iterable[Asked], predictor: Predictor, stream: Stream) -> It
     waiting: deque[tuple[PostBatch, int]] = deque()
 
     def questions(burst: Iterable[Asked]) -> Iterator[Question]:
-        for posts, given, about in burst:
-            parts = predictor.questions(posts.texts, given, about)
+        for number, (posts, given, about) in enumerate(burst):
+            parts = predictor.questions(posts.texts, given, about, is_one_of_many=number > 0)
             waiting.append((posts, len(parts)))
             yield from parts
 

@@ -104,7 +104,8 @@ def predictions(
 ) -> list[Prediction]:
     """The answers to these texts, as an object each."""
     names = map([*labels, ""].__getitem__, answers.labels.tolist())
-    probabilities = map(dict, map(zip, repeat(labels), answers.probabilities.tolist()))
+    rows = zip(*answers.probabilities.T.tolist(), strict=True)  # a list each would wake the GC
+    probabilities = map(dict, map(zip, repeat(labels), rows))
     starts, ends = answers.spans.T.tolist()
     spans = [text[start:end] for text, start, end in zip(texts, starts, ends, strict=True)]
     batch = repeat(_LazyOpinions(find_opinions) if find_opinions else None)

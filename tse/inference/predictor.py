@@ -25,8 +25,8 @@ from tse.text.labels import label_numbers
 from tse.text.words import MAX_CHARACTERS, check_length
 
 # What a caller of `stream` should put in one question, at most.
-BATCH_TEXTS = 4096
-BATCH_CHARACTERS = 400_000
+BATCH_TEXTS = 8192
+BATCH_CHARACTERS = 800_000
 # A light model's threads would spend a small batch passing Python's lock between them.
 _FEWEST_TEXTS_TO_SHARE, _FEWEST_FOR_LIGHT_MODELS = 64, 1024
 
@@ -141,9 +141,18 @@ class Predictor:
         return self.workers.map(partial(score_batch, skips=self.skips), questions)
 
     def questions(
-        self, texts: Sequence[str], given: Ints | None = None, about: Sequence[str] | None = None
+        self,
+        texts: Sequence[str],
+        given: Ints | None = None,
+        about: Sequence[str] | None = None,
+        *,
+        is_one_of_many: bool = False,
     ) -> list[Question]:
-        """The texts in equal batches, as many for each core. Refuses a text that is too long."""
+        """The texts in equal batches, as many for each core. Refuses a text that is too long.
+
+        If this `is_one_of_many` calls for one stream, the others keep a light model's cores busy.
+        Its batches then stay large, so that fewer words are read in more than one.
+        """
         if about is not None and len(about) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(about)} names.")
 
@@ -159,6 +168,7 @@ class Predictor:
             return [question(slice(None))]
         work = np.maximum(sizes / BATCH_CHARACTERS, 1 / BATCH_TEXTS).cumsum()
         cores = min(self.workers.cores, len(texts) // fewest + 1)
+        cores = 1 if is_one_of_many and self.is_light else cores
         count = int(np.ceil(work[-1] / cores)) * cores
         edges = [0, *work.searchsorted(np.arange(1, count) * work[-1] / count), len(texts)]
         return list(map(question, map(slice, edges, edges[1:])))

@@ -1,6 +1,7 @@
 """Spreading batches over cores: in threads, or in processes if the job is long."""
 
 import gc
+import math
 import os
 import signal
 import threading
@@ -9,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any, Generic, Self, TypeVar
 
 from tse.errors import InputError
@@ -18,7 +19,7 @@ Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
 # Threads queue for Python's lock, but a process takes a while to start.
-_BATCHES_WORTH_PROCESSES = 8
+_BATCHES_WORTH_PROCESSES = 6
 _MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 _IDLE_SECONDS = 60
 
@@ -37,6 +38,7 @@ class Workers(Generic[Shared]):
         """`shared` goes to every call. `may_copy` allows processes, which each get a copy."""
         self.shared, self.cores, self.may_copy = shared, cores, may_copy
         self._pools: dict[tuple[int, bool], Executor] = {}  # by process, as none survives a fork
+        self._recent_batches, self._last_busy = 0, 0.0
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Shared, int]]:
         return partial(type(self), may_copy=self.may_copy), (self.shared, self.cores)
@@ -48,16 +50,22 @@ class Workers(Generic[Shared]):
         batches = iter(batches)
         ahead = _BATCHES_WORTH_PROCESSES if self.may_copy else 2
         first = list(islice(batches, ahead)) if self.cores > 1 else []
+        here = partial(function, self.shared)
         if len(first) < 2:
-            yield from (function(self.shared, *batch) for batch in chain(first, batches))
+            yield from starmap(here, chain(first, batches))
             return
-        in_processes = len(first) == _BATCHES_WORTH_PROCESSES and _may_start_processes()
-        pool = self._pool(processes=in_processes)
-        task = partial(_call, function) if in_processes else partial(function, self.shared)
+        if self._are_processes_worthwhile(len(first)):
+            pool, task = self._pool(processes=True), partial(_call, function)
+            # In a long job, each process has a second batch ready for when this one is busy.
+            room: float = self._process_count * (2 if len(first) == ahead else 1)
+        else:
+            pool, task, room = self._pool(processes=False), here, math.inf
         waiting: deque[Future[Result]] = deque()
         try:
             for batch in chain(first, batches):
-                waiting.append(pool.submit(task, *batch))
+                # With no room in the pool, the caller answers a batch instead of waiting for one.
+                has_room = sum(not each.done() for each in waiting) < room
+                waiting.append(pool.submit(task, *batch) if has_room else _done(here(*batch)))
                 if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES):
                     yield waiting.popleft().result()
             while waiting:
@@ -66,8 +74,21 @@ class Workers(Generic[Shared]):
             self._pools.pop((os.getpid(), True), None)
             raise InputError("A worker process was killed, perhaps for lack of memory.") from None
         finally:
+            self._last_busy = time.monotonic()
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
+
+    @property
+    def _process_count(self) -> int:
+        return min(self.cores - 1, _MOST_PROCESSES)  # the caller has a core too
+
+    def _are_processes_worthwhile(self, batches: int) -> bool:
+        """For a job of at least so many batches. A run of short jobs counts as a long one."""
+        if time.monotonic() - self._last_busy > _IDLE_SECONDS:
+            self._recent_batches = 0
+        is_long = max(batches, self._recent_batches) >= _BATCHES_WORTH_PROCESSES
+        self._recent_batches += batches
+        return self.may_copy and is_long and _may_start_processes()
 
     def _pool(self, *, processes: bool) -> Executor:
         if (key := (os.getpid(), processes)) not in self._pools:
@@ -80,7 +101,7 @@ class Workers(Generic[Shared]):
         from loky import ProcessPoolExecutor
 
         return ProcessPoolExecutor(  # type: ignore[no-any-return]
-            min(self.cores, _MOST_PROCESSES),
+            self._process_count,
             timeout=_IDLE_SECONDS,
             initializer=_start,
             initargs=(self.shared, os.getpid()),
@@ -90,6 +111,12 @@ class Workers(Generic[Shared]):
 def collect_garbage_rarely() -> None:
     """For tse's own processes. Rows make no cycles, and looking for some takes a tenth longer."""
     gc.set_threshold(200_000)
+
+
+def _done(result: Result) -> Future[Result]:
+    future: Future[Result] = Future()
+    future.set_result(result)
+    return future
 
 
 def _may_start_processes() -> bool:
