@@ -182,6 +182,13 @@ def test_several_files_make_one_table(save, tmp_path, caplog):
         read_posts(tmp_path / "*.tsv")
 
 
+def test_an_empty_workbook_among_other_files_is_only_noted(tmp_path, caplog):
+    pd.DataFrame().to_excel(tmp_path / "a.xlsx")
+    (tmp_path / "b.csv").write_text("text\nfine\n")
+    assert read_posts(tmp_path).table.text.tolist() == ["fine"]
+    assert "a.xlsx has no visible sheet with anything in it" in caplog.text
+
+
 def test_no_files_at_all():
     with pytest.raises(InputError, match="list of files to read is empty"):
         read_posts([])

@@ -51,7 +51,7 @@ def read_groups(posts: Posts, by: str) -> Groups:
     else:
         names = posts.members(by, option="--by (which also takes hashtag and mention)")
         kind = str(names.name).strip()
-    members = _one_spelling(names)
+    members = _one_spelling(names).replace(EVERYONE, f"“{EVERYONE}”")
     if members.empty:
         raise InputError(f"No post in {posts.source} has any {kind}. Choose another --by.")
     return Groups(kind, members)

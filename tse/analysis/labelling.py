@@ -68,7 +68,8 @@ class Labeller:
         posts = posts.drop(unlabelled)
         scale = Scale.of(posts.label.value_counts().index.tolist(), self._negative)
         note = f"Labels are from the file's column “{found.attrs['label'].strip()}”"
-        note += ", predicted by a model." if found.attrs["predicted"] else "."
+        # `--rows` writes people's labels in tse's columns too, but with no confidence.
+        note += ", predicted by a model." if posts.confidence.notna().any() else "."
         labelled = LabelledPosts(posts, scale, [note], warnings=[], left_out={})
         if len(unlabelled):
             labelled.warnings.append(f"Left out {some_rows(unlabelled, 'row')} with no label.")

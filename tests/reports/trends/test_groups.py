@@ -108,3 +108,9 @@ def test_a_name_is_not_called_unmentioned_when_its_posts_get_no_label(report, wr
 def test_blanks_stay_apart_from_a_group_that_is_named_like_them(report, write):
     path = report("trends", write(tweets("No brand", "", 2, 0) + tweets("", "", 0, 1)), *BOTH[2:])
     assert dict(embedded_data(path)["groups"]) == {"No brand": [0, 1], "No brand (blank)": [2]}
+
+
+def test_a_group_stays_apart_from_the_row_for_all_posts(report, write):
+    rows = tweets("All posts", "", 2, 0) + tweets("Bolt", "", 0, 1)
+    path = report("trends", write(rows), *BOTH[2:])
+    assert dict(embedded_data(path)["groups"]) == {"“All posts”": [0, 1], "Bolt": [2]}

@@ -45,3 +45,10 @@ def test_each_name_gets_one_column_even_if_no_post_mentions_it(report, write, tm
     report("trends", source, "--about", "Bolt,Absent,BOLT", "--rows", tmp_path / "rows.csv")
     rows = pd.read_csv(tmp_path / "rows.csv", na_filter=False).filter(like="about_")
     assert rows.to_dict("records") == [{"about_Bolt": "negative", "about_Absent": ""}]
+
+
+def test_peoples_labels_are_not_called_a_models_once_written_again(report, write, tmp_path):
+    report("trends", write([(*LOST, "negative")], COLUMNS[:3]), "--rows", tmp_path / "rows.csv")
+    assert "predicted by a model" not in shown(report("trends", tmp_path / "rows.csv"))
+    main(["predict", LOST[0], "-o", str(tmp_path / "predicted.csv")])
+    assert "predicted by a model" in shown(report("trends", tmp_path / "predicted.csv"))

@@ -20,6 +20,7 @@ from tse.tables.formats.table import (
     ROWS_AT_ONCE,
     Batch,
     Cells,
+    EmptyFile,
     Numeral,
     Row,
     Table,
@@ -67,7 +68,8 @@ def read(path: Path, expect: Collection[str], chosen: str | None) -> Table:
         names = visible if chosen is None else [_named(chosen, visible + hidden, path)]
         sheets = [found for name in names if (found := _sheet(book, parts, name, expect, path))]
     if not sheets:
-        raise InputError(f"{path} has no visible sheet with anything in it. Is --sheet right?")
+        error = InputError if hidden or chosen else EmptyFile  # others may have posts
+        raise error(f"{path} has no visible sheet with anything in it. Is --sheet right?")
     sheet = max(sheets, key=lambda each: each.has_expected_name)
 
     others = [repr(each.name) for each in sheets if each is not sheet]
