@@ -82,7 +82,9 @@ def answered(asked: Iterable[Asked], predictor: Predictor, stream: Stream) -> It
 
     def questions(burst: Iterable[Asked]) -> Iterator[Question]:
         for number, (posts, given, about) in enumerate(burst):
-            parts = predictor.questions(posts.texts, given, about, is_one_of_many=number > 0)
+            # Whole batches are quicker, and past the first there are enough to go round.
+            spread = number == 0 or not predictor.is_light
+            parts = predictor.questions(posts.texts, given, about, spread=spread)
             waiting.append((posts, len(parts)))
             yield from parts
 

@@ -56,6 +56,9 @@ class GraphWriter:
 
 
 def rounded(matrix: Floats, *, axis: int | None, limit: int) -> tuple[np.ndarray, Floats]:
-    """Integers within ±`limit`, and the scales that restore them, across `axis` or all."""
+    """Integers within ±`limit`, and the scales that restore them.
+
+    Values share a scale along `axis`, or throughout the matrix if that is None.
+    """
     scales = abs(matrix).max(axis, keepdims=True).clip(1e-12) / limit
     return (matrix / scales).round().astype(np.int8), scales

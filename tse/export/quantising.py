@@ -49,13 +49,17 @@ def quantise(model: ExportedModel, texts: Sequence[str]) -> ExportedModel:
             write_convolution(writer, convolution, graph, states[convolution.states].max())
         elif node.output[0] in products:
             writer.product(node.input[0], large[node.input[1]], node.output[0])
-        elif node.op_type == "Gather" and node.input[0] in large:
+        elif _takes_rows(node) and node.input[0] in large:
             writer.look_up(large[node.input[0]], node.input[1], node.output[0])
         else:
             writer.nodes.append(node)
     writer.replace_graph(network)
     card = replace(model.card, rounds_activations=bool(products))
     return ExportedModel(card, model.featuriser, network.SerializeToString())
+
+
+def _takes_rows(node: onnx.NodeProto) -> bool:
+    return node.op_type == "Gather" and all(axis.i == 0 for axis in node.attribute)
 
 
 def _largest_values(

@@ -129,16 +129,17 @@ class Predictor:
     def opinions(self, texts: Sequence[str]) -> list[list[Opinion]]:
         """For each text, a label and a span for each of its clauses that isn't neutral."""
         batches = (question[:1] for question in self.questions(texts))
-        found = self.workers.map(partial(opinions_batch, skips=self.skips), batches)
+        found = self.workers.map(partial(opinions_batch, skips=self.skips), batches, _fullness)
         return list(chain.from_iterable(found))
 
     def stream(self, questions: Iterable[Question], decoder: Decoder = decode) -> Iterator[Answers]:
         """Answer each batch in turn, in bounded memory."""
-        return self.workers.map(partial(_answer, skips=self.skips, decoder=decoder), questions)
+        answer = partial(_answer, skips=self.skips, decoder=decoder)
+        return self.workers.map(answer, questions, _fullness)
 
     def scores(self, questions: Iterable[Question]) -> Iterator[ScoredBatch]:
         """As `stream`, but leaving the choice of spans to the caller."""
-        return self.workers.map(partial(score_batch, skips=self.skips), questions)
+        return self.workers.map(partial(score_batch, skips=self.skips), questions, _fullness)
 
     def questions(
         self,
@@ -146,12 +147,11 @@ class Predictor:
         given: Ints | None = None,
         about: Sequence[str] | None = None,
         *,
-        is_one_of_many: bool = False,
+        spread: bool = True,
     ) -> list[Question]:
-        """The texts in equal batches, as many for each core. Refuses a text that is too long.
+        """The texts in equal batches. Refuses a text that is too long.
 
-        If this `is_one_of_many` calls for one stream, the others keep a light model's cores busy.
-        Its batches then stay large, so that fewer words are read in more than one.
+        If `spread`, there are as many for each core, and otherwise as few as will hold them.
         """
         if about is not None and len(about) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(about)} names.")
@@ -167,8 +167,7 @@ class Predictor:
         if len(texts) < fewest and sizes.sum() < BATCH_CHARACTERS:
             return [question(slice(None))]
         work = np.maximum(sizes / BATCH_CHARACTERS, 1 / BATCH_TEXTS).cumsum()
-        cores = min(self.workers.cores, len(texts) // fewest + 1)
-        cores = 1 if is_one_of_many and self.is_light else cores
+        cores = min(self.workers.cores, len(texts) // fewest + 1) if spread else 1
         count = int(np.ceil(work[-1] / cores)) * cores
         edges = [0, *work.searchsorted(np.arange(1, count) * work[-1] / count), len(texts)]
         return list(map(question, map(slice, edges, edges[1:])))
@@ -181,6 +180,10 @@ class Predictor:
         pairs = zip(texts, names, strict=True)
         names = [name if text.strip() else self.labels[0] for text, name in pairs]
         return label_numbers(names, self.labels)
+
+
+def _fullness(texts: Sequence[str], *_: object) -> float:
+    return max(sum(map(len, texts)) / BATCH_CHARACTERS, len(texts) / BATCH_TEXTS)
 
 
 def _answer(

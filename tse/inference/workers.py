@@ -1,7 +1,6 @@
 """Spreading batches over cores: in threads, or in processes if the job is long."""
 
 import gc
-import math
 import os
 import signal
 import threading
@@ -10,16 +9,17 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice, starmap
+from itertools import chain, pairwise, starmap
 from typing import Any, Generic, Self, TypeVar
 
 from tse.errors import InputError
 
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
+Batch = tuple[Any, ...]
 
 # Threads queue for Python's lock, but a process takes a while to start.
-_BATCHES_WORTH_PROCESSES = 6
+_BATCHES_WORTH_PROCESSES = 4  # full ones
 _MOST_PROCESSES = 8  # one reader of rows can't keep more than these busy
 _IDLE_SECONDS = 60
 
@@ -38,35 +38,42 @@ class Workers(Generic[Shared]):
         """`shared` goes to every call. `may_copy` allows processes, which each get a copy."""
         self.shared, self.cores, self.may_copy = shared, cores, may_copy
         self._pools: dict[tuple[int, bool], Executor] = {}  # by process, as none survives a fork
-        self._recent_batches, self._last_busy = 0, 0.0
+        self._recent_work, self._last_busy = 0.0, 0.0
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Shared, int]]:
         return partial(type(self), may_copy=self.may_copy), (self.shared, self.cores)
 
     def map(
-        self, function: Callable[..., Result], batches: Iterable[tuple[Any, ...]]
+        self,
+        function: Callable[..., Result],
+        batches: Iterable[Batch],
+        fullness: Callable[..., float] = lambda *batch: 1,
     ) -> Iterator[Result]:
-        """`function(shared, *batch)` for each batch, in order, reading only a little ahead."""
-        batches = iter(batches)
-        ahead = _BATCHES_WORTH_PROCESSES if self.may_copy else 2
-        first = list(islice(batches, ahead)) if self.cores > 1 else []
-        here = partial(function, self.shared)
+        """`function(shared, *batch)` for each batch, in order, reading only a little ahead.
+
+        `fullness(*batch)` is its share of a full batch, by which a long job is known.
+        """
+        batches, here = iter(batches), partial(function, self.shared)
+        first, work = self._read_ahead(batches, fullness)
         if len(first) < 2:
             yield from starmap(here, chain(first, batches))
             return
-        if self._are_processes_worthwhile(len(first)):
-            pool, task = self._pool(processes=True), partial(_call, function)
-            # In a long job, each process has a second batch ready for when this one is busy.
-            room: float = self._process_count * (2 if len(first) == ahead else 1)
-        else:
-            pool, task, room = self._pool(processes=False), here, math.inf
+        if time.monotonic() - self._last_busy > _IDLE_SECONDS:
+            self._recent_work = 0
+        # A run of short jobs counts as a long one.
+        is_long = max(work, self._recent_work) >= _BATCHES_WORTH_PROCESSES
+        self._recent_work += work
+        pool = self._pool(processes=is_long and self.may_copy)
+        in_threads = isinstance(pool, ThreadPoolExecutor)
+        task = here if in_threads else partial(_call, function)
         waiting: deque[Future[Result]] = deque()
         try:
-            for batch in chain(first, batches):
-                # With no room in the pool, the caller answers a batch instead of waiting for one.
-                has_room = sum(not each.done() for each in waiting) < room
-                waiting.append(pool.submit(task, *batch) if has_room else _done(here(*batch)))
-                if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES):
+            for batch, is_last in _with_last_marked(chain(first, batches)):
+                # Beside processes, the caller answers a batch whenever it would otherwise wait.
+                is_full = sum(not each.done() for each in waiting) >= 2 * self._process_count
+                joins_in = not in_threads and (is_full or is_last)
+                waiting.append(_done_now(here, batch) if joins_in else pool.submit(task, *batch))
+                if len(waiting) > 2 * min(self.cores, _MOST_PROCESSES + 1):
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
@@ -78,34 +85,46 @@ class Workers(Generic[Shared]):
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
 
+    def _read_ahead(
+        self, batches: Iterator[Batch], fullness: Callable[..., float]
+    ) -> tuple[list[Batch], float]:
+        """Enough batches to show how the job is best run, and how many full ones they make."""
+        first, work = [], 0.0
+        for batch in batches if self.cores > 1 else ():
+            first.append(batch)
+            work += fullness(*batch)
+            if len(first) >= 2 and (work >= _BATCHES_WORTH_PROCESSES or not self.may_copy):
+                break
+        return first, work
+
     @property
     def _process_count(self) -> int:
         return min(self.cores - 1, _MOST_PROCESSES)  # the caller has a core too
 
-    def _are_processes_worthwhile(self, batches: int) -> bool:
-        """For a job of at least so many batches. A run of short jobs counts as a long one."""
-        if time.monotonic() - self._last_busy > _IDLE_SECONDS:
-            self._recent_batches = 0
-        is_long = max(batches, self._recent_batches) >= _BATCHES_WORTH_PROCESSES
-        self._recent_batches += batches
-        return self.may_copy and is_long and _may_start_processes()
-
     def _pool(self, *, processes: bool) -> Executor:
+        """Threads stand in for processes that can't be had."""
         if (key := (os.getpid(), processes)) not in self._pools:
             pool = self._start_processes() if processes else ThreadPoolExecutor(self.cores)
-            self._pools.setdefault(key, pool)
+            self._pools.setdefault(key, pool or self._pool(processes=False))
         return self._pools[key]
 
-    def _start_processes(self) -> Executor:
+    def _start_processes(self) -> Executor | None:
+        from multiprocessing import parent_process
+
         # Unlike multiprocessing, loky neither forks the caller's threads nor runs its script again.
         from loky import ProcessPoolExecutor
 
-        return ProcessPoolExecutor(  # type: ignore[no-any-return]
-            self._process_count,
-            timeout=_IDLE_SECONDS,
-            initializer=_start,
-            initargs=(self.shared, os.getpid()),
-        )
+        if parent_process():  # another pool's worker, which couldn't exit before its own had
+            return None
+        try:
+            return ProcessPoolExecutor(  # type: ignore[no-any-return]
+                self._process_count,
+                timeout=_IDLE_SECONDS,
+                initializer=_start,
+                initargs=(self.shared, os.getpid()),
+            )
+        except (OSError, NotImplementedError):  # as without /dev/shm, on AWS Lambda
+            return None
 
 
 def collect_garbage_rarely() -> None:
@@ -113,16 +132,20 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(200_000)
 
 
-def _done(result: Result) -> Future[Result]:
+def _with_last_marked(batches: Iterable[Batch]) -> Iterator[tuple[Batch, bool]]:
+    for batch, following in pairwise(chain(batches, [None])):
+        assert batch is not None
+        yield batch, following is None
+
+
+def _done_now(function: Callable[..., Result], batch: Batch) -> Future[Result]:
+    """As a pool's future, so that an error too is raised in its turn."""
     future: Future[Result] = Future()
-    future.set_result(result)
+    try:
+        future.set_result(function(*batch))
+    except Exception as error:
+        future.set_exception(error)
     return future
-
-
-def _may_start_processes() -> bool:
-    import multiprocessing
-
-    return not multiprocessing.current_process().daemon
 
 
 def _start(shared: object, parent: int) -> None:

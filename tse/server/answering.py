@@ -95,7 +95,9 @@ class QueryReader:
     def _new_variant(self, head: str | None, any_language: bool) -> Predictor:
         usual = self._predictor
         skips = usual.skips - {Skip.OTHER_LANGUAGE} if any_language else usual.skips
-        return usual.variant(skips=skips, head=head)
+        variant = usual.variant(skips=skips, head=head)
+        variant.workers.may_copy = False  # --workers says how many processes a service has
+        return variant
 
 
 def answer_queries(queries: Sequence[Query]) -> list[list[Answer]]:

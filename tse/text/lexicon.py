@@ -12,7 +12,7 @@ from tse.arrays import Ints, Ragged, offsets_of, previous, where
 UNKNOWN = 0  # the number of a character that starts no word; the words' numbers follow it
 _LONGEST_WORD = 14  # that a split looks for
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_POWERS = np.full(256, _MULTIPLIER).cumprod()
+_POWERS = np.full(256, _MULTIPLIER).cumprod()  # used again by a string longer than any word
 _BUCKET_BITS = 18
 _UNKNOWN_COST = 18.0  # more than any word's
 _FILE = "lexicon.json"

@@ -52,7 +52,10 @@ def check_unseen(card: ModelCard, name: str, corpus: Corpus) -> None:
             )
     for path, texts in corpus.excluded.items():
         if seen := count_seen(texts, card):
-            raise InputError(f"{name} was trained on {seen:,} posts of {path}, which is excluded.")
+            raise InputError(
+                f"{name} was trained on {seen:,} posts of {path}, which is excluded. "
+                "Train it with the same data.exclude."
+            )
 
 
 def open_earlier_network(name: str, corpus: Corpus, device: str = "cpu") -> TorchModel:
