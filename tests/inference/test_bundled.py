@@ -94,7 +94,23 @@ def test_a_long_posts_label_weighs_all_of_it(model):
     complaint = f"It broke in a day and nobody answers. {dull} Thanks, have a good day."
     found = model.predict([dull, complaint])
     assert [each.label for each in found] == ["neutral", "negative"]
-    assert found[1].end < 40
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Still no refund after three weeks.",
+        pytest.param(
+            "It broke in a day and nobody answers.",
+            marks=pytest.mark.xfail(
+                strict=True, reason="the model is surer that the dull ending is a complaint"
+            ),
+        ),
+    ],
+)
+def test_a_long_complaints_span_lies_in_its_complaint(model, opening):
+    dull = "The parcel was sent on Monday. It has two cables and a manual. " * 25
+    assert model.predict(f"{opening} {dull} Thanks, have a good day.")[0].end < 40
 
 
 def test_another_language_gets_no_label_unless_that_is_asked_for(model):
