@@ -55,6 +55,29 @@ def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
     assert by_label.tolist() == pytest.approx([150, 150], abs=10)
 
 
+def test_long_posts_keep_the_label_and_span_of_the_row_in_them(tmp_path):
+    rows = [(f"the {n} bus was awful", "negative", "awful") for n in range(5)]
+    rows += [(f"an awful lot of {n}s", "neutral", f"an awful lot of {n}s") for n in range(45)]
+    pd.DataFrame(rows, columns=["text", "label", "span"]).to_csv(tmp_path / "b.csv", index=False)
+    other = {"name": "b", "path": str(tmp_path / "b.csv"), "long_posts": 400}
+    table = corpus_of(sources=[{"name": "a"}, other]).train
+    made = table[table["head"] == 1][len(rows) :]
+    assert len(made) == 400 and made.text.str.len().median() > 100
+
+    is_complaint = made.text.str.contains("was awful")
+    assert is_complaint.equals(made.sentiment == "negative")
+    assert is_complaint.mean() == pytest.approx(0.5, abs=0.1)
+    assert set(made.selected_text[~is_complaint]) == {""}
+    for row in made[is_complaint].itertuples():
+        assert row.text[: int(row.span_start) + len(row.selected_text)].endswith("was awful")
+
+
+def test_long_posts_need_neutral_rows(tmp_path):
+    other = {"name": "b", "path": write(tmp_path / "b.csv", [("ugh", "negative")]), "long_posts": 9}
+    with pytest.raises(InputError, match="b has no neutral rows"):
+        corpus_of(sources=[{"name": "a"}, other])
+
+
 def test_sources_may_share_a_head(tmp_path):
     path = write(tmp_path / "b.csv", [("a new post", "neutral")])
     others = [{"name": name, "head": "both", "path": path} for name in "bc"]

@@ -12,6 +12,7 @@ from tse.tables.formats import hub
 from tse.tables.loaded import LoadedPosts
 from tse.tables.posts import PostReader
 from tse.training.config import Data, Source
+from tse.training.data.long_posts import with_long_posts
 
 log = logging.getLogger("tse")
 
@@ -52,7 +53,8 @@ def read_source(source: Source, data: Data) -> pd.DataFrame:
 
 
 def weighted(source: Source, examples: pd.DataFrame, head: int) -> pd.DataFrame:
-    """The source's examples with their `head`, and their `repeats` in an epoch."""
+    """The source's examples and long posts, with their `head` and their `repeats` in an epoch."""
+    examples = with_long_posts(examples, source.long_posts, source.name)
     counts = examples.sentiment.value_counts()
     evenness = examples.sentiment.map(counts.mean() / counts) if source.balance else 1.0
     return examples.assign(head=head, repeats=source.weight * evenness)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 
 from tse.arrays import Floats
 from tse.text.emoji import FEELING_EMOJI
+from tse.training.data.long_posts import SIGN_OFFS, among_neutral
 
 Chunks = list[str]  # a post split at single spaces, which keeps its runs of spaces
 
@@ -18,7 +19,6 @@ _DRAWS = 600_000
 _LONGEST_POST = 60  # in chunks, to start from
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LINKS = [".", ". ", ",", " but", ", but", ". But", " and", ". Also", " -", "!", "...", ", though"]
-_SIGN_OFFS = ["Thanks", "Thanks!", "Thank you.", "Cheers", "Regards", "Thanks, have a nice day."]
 _EMOTICONS = [":)", ":(", ":D", ";)", ":/", "<3", ":-)", ":-("]
 _NEGATED = {
     **{verb: f"{verb} not" for verb in ("am", "i'm", "it's", "that's", "you're", "they're")},
@@ -51,7 +51,7 @@ def augmented(
         maker.with_emoji: 6,
         maker.with_hashtag: 3,
         maker.misspelled: 3,
-        maker.buried: 1,
+        maker.buried: 2,
     }
     changes = maker.random.choices(list(shares), list(shares.values()), k=count)
     made = dict.fromkeys(" ".join(change(maker.draw())) for change in changes)
@@ -94,7 +94,7 @@ class _Maker:
 
     def continued(self, post: Chunks) -> Chunks:
         """Followed by a sentence of another post, or by a polite ending."""
-        ending = self.random.choice(_SIGN_OFFS)
+        ending = self.random.choice(SIGN_OFFS)
         if self.random.random() < 0.85:
             ending = self.random.choice(_SENTENCE_END.split(" ".join(self.draw())))
         return [" ".join(post).rstrip(" .") + self.random.choice(_LINKS).rstrip(), ending]
@@ -130,12 +130,8 @@ class _Maker:
 
     def buried(self, post: Chunks) -> Chunks:
         """Among neutral sentences, as in a long post. Sometimes there are only those."""
-        filler = self.random.choices(self.neutral, k=self.random.randint(1, 4))
-        parts = self.random.choices(filler, k=self.random.randint(2, 9))
-        for extra, chance in ((" ".join(post), 0.7), (self.random.choice(_SIGN_OFFS), 0.3)):
-            if self.random.random() < chance:
-                parts.insert(self.random.randint(0, len(parts)), extra)
-        return [part if part[-1:] in ".!?" else f"{part}." for part in map(str.strip, parts)]
+        text = " ".join(post) if self.random.random() < 0.7 else self.random.choice(self.neutral)
+        return [among_neutral(text, self.neutral, self.random)[0]]
 
     def _after(self, chunk: str) -> Chunks:
         """The rest of some post that has this chunk."""
