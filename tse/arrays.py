@@ -91,6 +91,11 @@ class Ragged:
         """A row of code points for each string."""
         return cls.split(code_points("".join(strings)), lengths_of(strings))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> Self:
+        values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
+        return cls.split(np.concatenate(values), np.concatenate(lengths))
+
     def strings(self) -> list[str]:
         text = self.values.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
         return list(self.rows_of(text))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tse.arrays import Ints, Ragged, offsets_of, previous, where
 
@@ -14,18 +15,33 @@ _LONGEST_WORD = 14  # that a split looks for
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.full(256, _MULTIPLIER).cumprod()  # used again by a string longer than any word
 _BUCKET_BITS = 18
-_UNKNOWN_COST = 18.0  # more than any word's
+_STRINGS_AT_ONCE = 1024  # so that their substrings' hashes stay in the processor's cache
 _FILE = "lexicon.json"
+
+# A step of a split is one integer, so that a plain minimum finds the cheapest and tells what it is.
+_SIZE_SHIFT, _COST_SHIFT = 24, 28
+_NUMBER_BITS, _COST_BITS = (1 << _SIZE_SHIFT) - 1, -1 << _COST_SHIFT
+
+
+def _step(cost: ArrayLike, size: ArrayLike, number: ArrayLike) -> Ints:
+    """From its highest bits down: a cost in fixed point, a size and a word's number."""
+    whole: Ints = np.multiply(cost, 1 << 16).astype(np.int64) << _COST_SHIFT
+    return whole | np.minimum(size, _LONGEST_WORD) << _SIZE_SHIFT | np.asarray(number)
+
+
+_UNKNOWN_STEP = _step(18, 1, UNKNOWN)  # over one character. It costs more than any word
+_NO_STEP = _step(1000, 1, UNKNOWN)  # more than the longest word would in unknown characters
 
 
 class Lexicon:
     def __init__(self, words: Sequence[str]) -> None:
         """`words` come commonest first, as a word's likelihood is taken from its rank."""
         self.words = list(words)
-        # By Zipf's law. Words without a number are impossible, unless they are one character.
-        self._costs = np.log(np.arange(len(self.words) + 1, dtype=np.float32) + 20) + 2
-        self._costs[UNKNOWN] = np.inf
-        hashes = _hashes(Ragged.of_strings(self.words))
+        spellings = Ragged.of_strings(self.words)
+        numbers = np.arange(1, len(self.words) + 1)
+        costs = np.log(numbers + 20) + 2  # by Zipf's law
+        self._steps = np.append(_NO_STEP, _step(costs, spellings.lengths, numbers))
+        hashes = _hashes(spellings)
         order = hashes.argsort()
         self._hashes = np.append(hashes[order], np.iinfo(np.uint64).max)
         self._hashed_numbers = np.append(order + 1, UNKNOWN).astype(np.int32)
@@ -58,31 +74,27 @@ class Lexicon:
 
     def _likeliest_words(self, strings: Ragged) -> Ragged:
         order = np.argsort(-strings.lengths, kind="stable")
-        first_words, first_sizes = self._viterbi(strings.take(order))
-        columns, left, steps = order.argsort(), strings.lengths, []
-        while left.any():
-            steps.append(first_words[left, columns])
-            left = left - first_sizes[left, columns]
-        words = np.array(steps, np.int64).reshape(len(steps), len(order)).T
-        return Ragged.split(words[words >= 0], (words >= 0).sum(1))
+        starts = range(0, max(len(order), 1), _STRINGS_AT_ONCE)
+        groups = (strings.take(order[start : start + _STRINGS_AT_ONCE]) for start in starts)
+        return Ragged.joined(list(map(self._viterbi, groups))).take(order.argsort())
 
-    def _viterbi(self, strings: Ragged) -> tuple[Ints, Ints]:
-        """The first word, and its size, in the best split of each suffix of each string.
-
-        Both are [suffix length, string], with -1 for no word. The strings come longest first.
-        """
-        shape = strings.lengths.max(initial=0) + 1, len(strings.lengths)
-        costs, words, sizes = np.zeros(shape, np.float32), np.full(shape, -1), np.zeros(shape, int)
-        columns = np.arange(shape[1])
+    def _viterbi(self, strings: Ragged) -> Ragged:
+        """The cheapest words that spell each string. The strings come longest first."""
+        # For each suffix of each string, the first step of its best split, with the whole's cost.
+        best = np.zeros((strings.lengths.max(initial=0) + 1, len(strings.lengths)), np.int64)
         for suffix, numbers in enumerate(self._words_opening_suffixes(strings), 1):
             reach, count = numbers.shape
-            options = self._costs.take(numbers)
-            np.minimum(options[0], _UNKNOWN_COST, out=options[0])
-            options += costs[suffix - reach : suffix, :count][::-1]
-            best = options.argmin(0), columns[:count]
-            costs[suffix, :count], words[suffix, :count] = options[best], numbers[best]
-            sizes[suffix, :count] = best[0] + 1
-        return words, sizes
+            options = self._steps.take(numbers)
+            np.minimum(options[0], _UNKNOWN_STEP, out=options[0])
+            options += best[suffix - reach : suffix, :count][::-1] & _COST_BITS
+            best[suffix, :count] = options.min(0)
+
+        columns, left, taken = np.arange(best.shape[1]), strings.lengths, []
+        while left.any():
+            taken.append(best[left, columns])
+            left = left - (taken[-1] >> _SIZE_SHIFT & 0xF)
+        steps = np.array(taken, np.int64).reshape(len(taken), len(columns)).T
+        return Ragged.split(steps[steps > 0] & _NUMBER_BITS, (steps > 0).sum(1))
 
     def _words_opening_suffixes(self, strings: Ragged) -> Iterator[Ints]:
         """For suffixes of each length, the numbers [size - 1, string] of their first characters."""
