@@ -4,6 +4,7 @@ Axes throughout the package: B posts in a batch, W words, V distinct words, T to
 heads, L labels, K candidate spans, D features.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Items = TypeVar("Items", list[Any], str)
+
+# One for each character of the longest post. Being random, they let nobody craft a collision.
+_RANDOM_KEYS = np.frombuffer(os.urandom(8 * 25_000), np.uint64)
 
 
 def softmax(logits: Floats) -> Floats:
@@ -122,6 +126,24 @@ class Ragged:
         offsets[rows], lengths[rows] = new.offsets + len(self.values), new.lengths
         values = np.concatenate([self.values, new.values])
         return self.split(values[ranges(offsets, lengths)], lengths)
+
+    def hashes(self, keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """The sum of each row's values times a key for each place. No row may be empty."""
+        terms = keys.take(ranges(np.zeros_like(self.lengths), self.lengths), mode="wrap")
+        terms *= self.values.view(np.uint64)
+        return np.add.reduceat(terms, self.offsets)
+
+    def factorised(self) -> tuple[Ints, Self]:
+        """As `factorise`, for rows of code points, and without holding Python's lock."""
+        hashes = self.hashes(_RANDOM_KEYS) + self.lengths.view(np.uint64)
+        order = hashes.argsort()
+        hashes = hashes[order]
+        opens = hashes != previous(hashes)
+        opens[:1] = True
+        firsts = np.empty_like(order)  # where each row appears first
+        firsts[order] = np.minimum.reduceat(order, where(opens))[opens.cumsum() - 1]
+        is_first = firsts == np.arange(len(firsts))
+        return is_first.cumsum()[firsts] - 1, self.take(where(is_first))
 
     def sums(self) -> Ints:
         running = np.zeros(len(self.values) + 1, np.int64)

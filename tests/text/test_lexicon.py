@@ -1,4 +1,5 @@
 import math
+import random
 from functools import cache
 
 import pytest
@@ -34,3 +35,12 @@ def test_a_split_is_the_cheapest_of_all(words, strings):
 def test_every_word_of_a_large_lexicon_is_found():
     words = [f"w{number:x}" for number in range(40_000)]
     assert Lexicon(words).split(Ragged.of_strings(words)).values.tolist() == list(range(1, 40_001))
+
+
+def test_many_strings_are_split_as_each_is_alone():
+    lexicon, rng = Lexicon(["a", "ab", "bab", "bb", "abba"]), random.Random(0)
+    strings = ["".join(rng.choices("abc", k=rng.randint(1, 12))) for _ in range(2500)]
+    splits = lexicon.split(Ragged.of_strings(strings))
+    together = list(splits.rows_of(splits.values.tolist()))[::25]
+    alone = [lexicon.split(Ragged.of_strings([each])).values.tolist() for each in strings[::25]]
+    assert together == alone

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tse.arrays import Ragged
 from tse.text.markup import has_markup
 from tse.text.normalise import shapes
 from tse.text.posts import Posts
@@ -37,6 +38,14 @@ def cut_alone(text):
 @given(BATCHES)
 def test_a_batch_is_cut_as_its_texts_are(texts):
     assert list(Posts.cut(texts)) == list(map(cut_alone, texts))
+
+
+@given(st.lists(st.text("ab\0😭", min_size=1, max_size=4)))
+def test_rows_are_factorised_as_their_strings_are(strings):
+    strings += ["a" + "-" * 255 + "b", "b" + "-" * 255 + "a"]  # alike to a hash with 256 keys
+    numbers, distinct = Ragged.of_strings(strings).factorised()
+    assert distinct.strings() == list(dict.fromkeys(strings))
+    assert [distinct.strings()[number] for number in numbers] == strings
 
 
 @given(BATCHES, BATCHES)

@@ -62,7 +62,8 @@ def test_long_posts_keep_the_label_and_span_of_the_row_in_them(tmp_path):
     other = {"name": "b", "path": str(tmp_path / "b.csv"), "long_posts": 400}
     table = corpus_of(sources=[{"name": "a"}, other]).train
     made = table[table["head"] == 1][len(rows) :]
-    assert len(made) == 400 and made.text.str.len().median() > 100
+    assert len(made) == 400
+    assert made.text.str.len().median() > 100
 
     is_complaint = made.text.str.contains("was awful")
     assert is_complaint.equals(made.sentiment == "negative")

@@ -13,7 +13,7 @@ from tse.arrays import Ints, Ragged, offsets_of, previous, where
 UNKNOWN = 0  # the number of a character that starts no word; the words' numbers follow it
 _LONGEST_WORD = 14  # that a split looks for
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_POWERS = np.full(256, _MULTIPLIER).cumprod()  # used again by a string longer than any word
+_POWERS = np.full(256, _MULTIPLIER).cumprod()  # as keys, so that a hash can grow by a character
 _BUCKET_BITS = 18
 _STRINGS_AT_ONCE = 1024  # so that their substrings' hashes stay in the processor's cache
 _FILE = "lexicon.json"
@@ -41,7 +41,7 @@ class Lexicon:
         numbers = np.arange(1, len(self.words) + 1)
         costs = np.log(numbers + 20) + 2  # by Zipf's law
         self._steps = np.append(_NO_STEP, _step(costs, spellings.lengths, numbers))
-        hashes = _hashes(spellings)
+        hashes = spellings.hashes(_POWERS)
         order = hashes.argsort()
         self._hashes = np.append(hashes[order], np.iinfo(np.uint64).max)
         self._hashed_numbers = np.append(order + 1, UNKNOWN).astype(np.int32)
@@ -53,7 +53,7 @@ class Lexicon:
 
     def find(self, strings: Ragged) -> Ints:
         """The number of each string of code points, or `UNKNOWN`. None may be empty."""
-        return self._look_up(_hashes(strings)).astype(np.int64)
+        return self._look_up(strings.hashes(_POWERS)).astype(np.int64)
 
     def split(self, strings: Ragged) -> Ragged:
         """The numbers of the likeliest words that spell each string.
@@ -129,13 +129,6 @@ class Lexicon:
     @staticmethod
     def is_in(folder: Path) -> bool:
         return (folder / _FILE).exists()
-
-
-def _hashes(strings: Ragged) -> np.ndarray:
-    """Each string's code points as a polynomial in `_MULTIPLIER`, modulo 2 to the 64."""
-    places = np.arange(len(strings.values)) - strings.offsets.repeat(strings.lengths)
-    terms = strings.values.view(np.uint64) * _POWERS.take(places, mode="wrap")
-    return np.add.reduceat(terms, strings.offsets)
 
 
 def _bucket(hashes: np.ndarray) -> Ints:

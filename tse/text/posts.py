@@ -1,7 +1,8 @@
 """A batch of posts cut into words, as arrays.
 
 Posts repeat each other's words, so each distinct chunk (a run of characters between whitespace)
-is cut only once, and whatever reads a word next need only read each distinct word once.
+is cut only once, and whatever reads a word next need only read each distinct word once. Chunks
+stay rows of code points until then: as Python strings, they would keep other threads waiting.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ from tse.text.markup import has_markup, without_markup
 from tse.text.words import WINDOW_WORDS, WORD, Tweet
 
 _IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype="<u4").view("<U1"))  # none lies beyond
+_IS_ASCII_ALNUM = np.strings.isalnum(np.arange(129, dtype="<u4").view("<U1"))
 
 
 @dataclass(frozen=True)
@@ -129,56 +131,66 @@ def are_spaces(characters: np.ndarray) -> Bools:
 class _ChunkWords(NamedTuple):
     """The words of some chunks."""
 
-    words: list[str]
+    spellings: Ragged
     starts: Ints  # of each word, within its chunk
     firsts: Ints  # each chunk's first word
     counts: Ints  # how many words each chunk has
 
 
 def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
-    joined = " ".join(["", *texts, ""])
-    is_space = are_spaces(code_points(joined))
+    characters = code_points(" ".join(["", *texts, ""]))
+    is_space = are_spaces(characters)
     sizes = lengths_of(texts) + 1
     origins = offsets_of(sizes) + 1
-    chunk_starts = where(is_space[:-1] > is_space[1:]) + 1
+    chunk_starts, chunk_ends = (where(is_space[:-1] != is_space[1:]) + 1).reshape(-1, 2).T
     chunk_counts = chunk_starts.searchsorted(origins + sizes) - chunk_starts.searchsorted(origins)
 
-    all_chunks = joined.split()
-    chunks, distinct = factorise(all_chunks)
+    chunks, distinct = Ragged.split(characters[~is_space], chunk_ends - chunk_starts).factorised()
     found = _words_in(distinct)
     firsts, counts = found.firsts[chunks], found.counts[chunks]
     by_post = Ragged.split(counts, chunk_counts)
-    spellings, within, lengths = found.words, found.starts, by_post.sums()
+    spellings, within, lengths = found.spellings, found.starts, by_post.sums()
 
     # A post of nothing but links and mentions still gets an answer: they become its words.
     if len(bare := where((lengths == 0).repeat(chunk_counts))):
-        firsts[bare], counts[bare] = len(spellings) + np.arange(len(bare)), 1
-        spellings = spellings + [all_chunks[each] for each in bare.tolist()]
+        firsts[bare], counts[bare] = len(within) + np.arange(len(bare)), 1
+        spellings = Ragged.joined([spellings, distinct.take(chunks[bare])])
         within, lengths = np.concatenate([within, np.zeros_like(bare)]), by_post.sums()
 
-    numbers, vocabulary = factorise(spellings)
+    numbers, vocabulary = spellings.factorised()
     occurrences = ranges(firsts, counts)
     words = Ragged.split(numbers[occurrences], lengths)
     starts = chunk_starts.repeat(counts) + within[occurrences]
     gaps = is_space[starts - 1] * (1 + is_space[starts - 2])
     gaps[words.offsets[words.lengths > 0]] = 1
     starts -= origins.repeat(words.lengths)
-    return vocabulary, words, starts, starts + lengths_of(vocabulary)[words.values], gaps
+    ends = starts + vocabulary.lengths[words.values]
+    return _spaced(vocabulary).split(), words, starts, ends, gaps
 
 
-def _words_in(chunks: list[str]) -> _ChunkWords:
+def _words_in(chunks: Ragged) -> _ChunkWords:
     # Most chunks are one word or one hashtag, which the pattern would take long to confirm.
-    is_word = np.array([chunk.removeprefix("#").isalnum() for chunk in chunks], bool)
-    whole, others = (list(compress(chunks, each.tolist())) for each in (is_word, ~is_word))
+    is_mark = ~_IS_ASCII_ALNUM.take(chunks.values, mode="clip")
+    is_mark[chunks.offsets] &= (chunks.values[chunks.offsets] != ord("#")) | (chunks.lengths == 1)
+    is_word = ~np.logical_or.reduceat(is_mark, chunks.offsets)
+    whole, others = chunks.take(where(is_word)), chunks.take(where(~is_word))
     # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
-    parts = WORD.split(" ".join([*others, ""]), concurrent=False)
+    parts = WORD.split(_spaced(others), concurrent=False)
     starts = lengths_of(parts).cumsum()[:-1:2]
-    sizes = lengths_of(others) + 1
+    sizes = others.lengths + 1
     origins = offsets_of(sizes)
     before = starts.searchsorted(origins)
     own = starts.searchsorted(origins + sizes) - before
 
     firsts, counts = is_word.cumsum() - 1, is_word.astype(np.int64)
-    firsts[~is_word], counts[~is_word] = len(whole) + before, own
-    starts = np.concatenate([np.zeros(len(whole), np.int64), starts - origins.repeat(own)])
-    return _ChunkWords(whole + parts[1::2], starts, firsts, counts)
+    firsts[~is_word], counts[~is_word] = len(whole.lengths) + before, own
+    starts = np.concatenate([np.zeros_like(whole.lengths), starts - origins.repeat(own)])
+    spellings = Ragged.joined([whole, Ragged.of_strings(parts[1::2])])
+    return _ChunkWords(spellings, starts, firsts, counts)
+
+
+def _spaced(strings: Ragged) -> str:
+    """Rows of code points as one text, with a space after each."""
+    characters = np.full(len(strings.values) + len(strings.lengths), ord(" "), "<u4")
+    characters[ranges(offsets_of(strings.lengths + 1), strings.lengths)] = strings.values
+    return characters.tobytes().decode("utf-32-le", "surrogatepass")
