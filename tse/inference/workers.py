@@ -53,22 +53,28 @@ class Workers(Generic[Shared]):
 
         `fullness(*batch)` is its share of a full batch, by which a long job is known.
         """
-        batches, here = iter(batches), partial(function, self.shared)
+        batches = iter(batches)
         first, work = self._read_ahead(batches, fullness)
         if len(first) < 2:
-            yield from starmap(here, chain(first, batches))
+            yield from starmap(partial(function, self.shared), chain(first, batches))
             return
-        if time.monotonic() - self._last_busy > _IDLE_SECONDS:
-            self._recent_work = 0
-        # A run of short jobs counts as a long one.
-        is_long = max(work, self._recent_work) >= _BATCHES_WORTH_PROCESSES
-        self._recent_work += work
-        pool = self._pool(processes=is_long and self.may_copy)
-        in_threads = isinstance(pool, ThreadPoolExecutor)
+        pool = self._pool(processes=self._is_long(work) and self.may_copy)
+        try:
+            yield from self._spread(function, chain(first, batches), pool)
+        except BrokenExecutor:
+            self._pools.pop((os.getpid(), True), None)
+            raise InputError("A worker process was killed, perhaps for lack of memory.") from None
+        finally:
+            self._last_busy = time.monotonic()
+
+    def _spread(
+        self, function: Callable[..., Result], batches: Iterable[Batch], pool: Executor
+    ) -> Iterator[Result]:
+        here, in_threads = partial(function, self.shared), isinstance(pool, ThreadPoolExecutor)
         task = here if in_threads else partial(_call, function)
         waiting: deque[Future[Result]] = deque()
         try:
-            for batch, is_last in _with_last_marked(chain(first, batches)):
+            for batch, is_last in _with_last_marked(batches):
                 # Beside processes, the caller answers a batch whenever it would otherwise wait.
                 is_full = sum(not each.done() for each in waiting) >= 2 * self._process_count
                 joins_in = not in_threads and (is_full or is_last)
@@ -77,13 +83,16 @@ class Workers(Generic[Shared]):
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
-        except BrokenExecutor:
-            self._pools.pop((os.getpid(), True), None)
-            raise InputError("A worker process was killed, perhaps for lack of memory.") from None
         finally:
-            self._last_busy = time.monotonic()
             for future in waiting:  # so that Ctrl-C needn't wait for the queue
                 future.cancel()
+
+    def _is_long(self, work: float) -> bool:
+        """Whether a job of so many full batches is long. A run of short ones counts as one."""
+        if time.monotonic() - self._last_busy > _IDLE_SECONDS:
+            self._recent_work = 0
+        earlier, self._recent_work = self._recent_work, self._recent_work + work
+        return max(work, earlier) >= _BATCHES_WORTH_PROCESSES
 
     def _read_ahead(
         self, batches: Iterator[Batch], fullness: Callable[..., float]
