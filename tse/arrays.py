@@ -134,7 +134,10 @@ class Ragged:
         return np.add.reduceat(terms, self.offsets)
 
     def factorised(self) -> tuple[Ints, Self]:
-        """As `factorise`, for rows of code points, and without holding Python's lock."""
+        """As `factorise`, for rows of code points, and without holding Python's lock.
+
+        Rows are told apart by a hash, which is sound for those up to a post's `MAX_CHARACTERS`.
+        """
         hashes = self.hashes(_RANDOM_KEYS) + self.lengths.view(np.uint64)
         order = hashes.argsort()
         hashes = hashes[order]

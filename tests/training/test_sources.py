@@ -73,6 +73,12 @@ def test_long_posts_keep_the_label_and_span_of_the_row_in_them(tmp_path):
         assert row.text[: int(row.span_start) + len(row.selected_text)].endswith("was awful")
 
 
+def test_long_posts_of_a_shifted_source_teach_no_spans():
+    plain = corpus_of(sources=[{"name": "a"}], shifted=True).train
+    longer = corpus_of(sources=[{"name": "a", "long_posts": 20}], shifted=True).train
+    assert list(longer.selected_text) == [*plain.selected_text, *[""] * 20]
+
+
 def test_long_posts_need_neutral_rows(tmp_path):
     other = {"name": "b", "path": write(tmp_path / "b.csv", [("ugh", "negative")]), "long_posts": 9}
     with pytest.raises(InputError, match="b has no neutral rows"):

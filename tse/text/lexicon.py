@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from tse.arrays import Ints, Ragged, offsets_of, previous, where
 
 UNKNOWN = 0  # the number of a character that starts no word; the words' numbers follow it
-_LONGEST_WORD = 14  # that a split looks for
+_LONGEST_WORD = 14  # that a split looks for. Its size must fit in `_SIZE_BITS`
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.full(256, _MULTIPLIER).cumprod()  # as keys, so that a hash can grow by a character
 _BUCKET_BITS = 18
@@ -19,8 +19,9 @@ _STRINGS_AT_ONCE = 1024  # so that their substrings' hashes stay in the processo
 _FILE = "lexicon.json"
 
 # A step of a split is one integer, so that a plain minimum finds the cheapest and tells what it is.
+# The cost's bits have room for a string as long as a post.
 _SIZE_SHIFT, _COST_SHIFT = 24, 28
-_NUMBER_BITS, _COST_BITS = (1 << _SIZE_SHIFT) - 1, -1 << _COST_SHIFT
+_NUMBER_BITS, _SIZE_BITS, _COST_BITS = (1 << _SIZE_SHIFT) - 1, 0xF << _SIZE_SHIFT, -1 << _COST_SHIFT
 
 
 def _step(cost: ArrayLike, size: ArrayLike, number: ArrayLike) -> Ints:
@@ -30,7 +31,7 @@ def _step(cost: ArrayLike, size: ArrayLike, number: ArrayLike) -> Ints:
 
 
 _UNKNOWN_STEP = _step(18, 1, UNKNOWN)  # over one character. It costs more than any word
-_NO_STEP = _step(1000, 1, UNKNOWN)  # more than the longest word would in unknown characters
+_NO_STEP = _step(1000, 1, UNKNOWN)  # it costs more than unknown characters in any word's place
 
 
 class Lexicon:
@@ -92,7 +93,7 @@ class Lexicon:
         columns, left, taken = np.arange(best.shape[1]), strings.lengths, []
         while left.any():
             taken.append(best[left, columns])
-            left = left - (taken[-1] >> _SIZE_SHIFT & 0xF)
+            left = left - ((taken[-1] & _SIZE_BITS) >> _SIZE_SHIFT)
         steps = np.array(taken, np.int64).reshape(len(taken), len(columns)).T
         return Ragged.split(steps[steps > 0] & _NUMBER_BITS, (steps > 0).sum(1))
 

@@ -54,7 +54,7 @@ class Source(Section):
     path: str | None = None  # a file or a glob. None: data.train, or else Kaggle's file
     weight: float = Field(default=1.0, gt=0, le=1000)  # how often an epoch shows each row
     balance: bool = False  # whether each label is shown equally often
-    long_posts: NonNegativeInt = 0  # how many rows to add, each one of its own among neutral ones
+    long_posts: NonNegativeInt = 0  # how many to add, made by setting its rows among neutral ones
     text_column: str | list[str] | None = None
     label_column: str | None = None
     span_column: str | None = None

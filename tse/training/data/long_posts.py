@@ -13,14 +13,15 @@ from tse.errors import InputError
 from tse.text.labels import NEUTRAL
 
 SIGN_OFFS = ["Thanks", "Thanks!", "Thank you.", "Cheers", "Regards", "Thanks, have a nice day."]
-_MOST_CHARACTERS = 450  # about a window, so that none lacks the sentence that gave the label
+# Filler stops at this length, about a window, so that each holds the text that gave the label.
+_FULL_CHARACTERS = 450
 
 
 def among_neutral(text: str, neutral: Sequence[str], rng: random.Random) -> tuple[str, int]:
     """The text among some of the `neutral` ones, perhaps signed off, and where it starts there."""
     filler = [_closed(each) for each in rng.choices(neutral, k=rng.randint(1, 6))]
     parts = rng.choices(filler, k=rng.randint(1, 12))
-    while parts and len(text) + sum(map(len, parts)) > _MOST_CHARACTERS:
+    while parts and len(text) + sum(map(len, parts)) > _FULL_CHARACTERS:
         parts.pop()
     place = rng.randint(0, len(parts))
     before = "".join(f"{part} " for part in parts[:place])
@@ -31,7 +32,7 @@ def among_neutral(text: str, neutral: Sequence[str], rng: random.Random) -> tupl
 def with_long_posts(examples: pd.DataFrame, count: int, source: str) -> pd.DataFrame:
     """The examples, and then `count` of them again, each among the neutral ones.
 
-    Half of those are neutral themselves. The others keep their label and span.
+    Each added row keeps its label. Half are neutral, and the others keep their span too.
     """
     if not count:
         return examples
@@ -43,7 +44,8 @@ def with_long_posts(examples: pd.DataFrame, count: int, source: str) -> pd.DataF
     neutral, rng = list(examples.text[is_neutral]), random.Random(0)
     texts, starts = zip(*(among_neutral(each, neutral, rng) for each in drawn.text), strict=True)
 
-    spans = drawn.selected_text.where(drawn.sentiment != NEUTRAL, "")
+    # A shifted span is repaired from the spaces before it, which the filler has changed.
+    spans = drawn.selected_text.where((drawn.sentiment != NEUTRAL) & ~drawn.shifted, "")
     found = np.array(list(map(str.find, drawn.text, spans)))
     given = drawn.span_start.to_numpy() if "span_start" in drawn else found
     within = np.where(given >= 0, given, found)
