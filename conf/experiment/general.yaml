@@ -6,7 +6,7 @@ defaults:
   - override /model: roberta_span
 
 data:
-  default_head: {semeval: 0.5, written: 0.5}
+  default_head: semeval
   sources:
     - {name: kaggle, weight: 0.25}
     - {name: semeval, path: "${data.root}/general/semeval.csv", weight: 0.6, balance: true}

@@ -11,6 +11,7 @@ REQUIRED = {
     "model=custom": ["model._target_=a.B"],
     "experiment=general": ["data.root=a"],
     "experiment=bundled": ["data.root=a", "model.vectors=b", *TEACHERS],
+    "experiment=assistant": ["data.root=a", "model.vectors=b", *TEACHERS],
     "experiment=distilled": ["init=a", *TEACHERS],
     "experiment=distilled_classifier": TEACHERS,
 }

@@ -20,7 +20,7 @@ class Priors(NamedTuple):
 
     bias: float = 0.7
     logits: float = 2.0
-    features: float = 0.7
+    features: float = 1.0
     terms: float = 1.1
 
 

@@ -111,7 +111,7 @@ class ConvSpan(Network):
         finals = firsts + token_lengths[:, None] - 1
         places = torch.minimum(firsts + torch.arange(width, device=tokens.device), finals)
         tokens, traits = (each.reshape(-1).gather(0, places.view(-1)) for each in (tokens, traits))
-        states = self.dropout(self.embedding(tokens, traits).view(count, width, -1))
+        states = embedded = self.dropout(self.embedding(tokens, traits).view(count, width, -1))
         for dilation, convolution in zip(self.dilations, self.convolutions, strict=True):
             if convolution is self.convolutions[-1]:  # which also sees the post as a whole
                 states = states + self.summary(states.amax(1))[:, None]
@@ -125,8 +125,10 @@ class ConvSpan(Network):
         attention = self.attention(states).transpose(1, 2)
         attention = attention + IMPOSSIBLE * ~mask_of(token_lengths, width)[:, None]
         attended = (attention.softmax(2).to(states.dtype) @ states)[:, 0]
-        features = torch.cat([attended, states.amax(1)], 1)
-        labels = self.classifier(self.hidden(features).relu())
+        pooled = torch.cat([attended, states.amax(1)], 1)
+        labels = self.classifier(self.hidden(pooled).relu())
+        # The embeddings still show a post's subject, which an adapter can use.
+        features = torch.cat([pooled, embedded.amax(1)], 1)
         table = start_end_table(self.word_scores(select(states, first_tokens)))
         return Scores(labels, self.prior(table, lengths), features)
 
