@@ -21,6 +21,7 @@ Items = TypeVar("Items", list[Any], str)
 
 # One for each character of the longest post. Being random, they let nobody craft a collision.
 _RANDOM_KEYS = np.frombuffer(os.urandom(8 * 25_000), np.uint64)
+FEW_ROWS = 64  # with fewer, as in a lone post, calling NumPy takes longer than it saves
 
 
 def softmax(logits: Floats) -> Floats:
@@ -129,7 +130,9 @@ class Ragged:
 
     def hashes(self, keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """The sum of each row's values times a key for each place. No row may be empty."""
-        terms = keys.take(ranges(np.zeros_like(self.lengths), self.lengths), mode="wrap")
+        places = np.arange(len(self.values))
+        places -= self.offsets.repeat(self.lengths)
+        terms = keys.take(places, mode="wrap")
         terms *= self.values.view(np.uint64)
         return np.add.reduceat(terms, self.offsets)
 
@@ -138,11 +141,14 @@ class Ragged:
 
         Rows are told apart by a hash, which is sound for those up to a post's `MAX_CHARACTERS`.
         """
+        if len(self.lengths) < FEW_ROWS:
+            numbers, distinct = factorise(self.strings())
+            return numbers, self if len(distinct) == len(numbers) else self.of_strings(distinct)
         hashes = self.hashes(_RANDOM_KEYS) + self.lengths.view(np.uint64)
         order = hashes.argsort()
         hashes = hashes[order]
         opens = hashes != previous(hashes)
-        opens[:1] = True
+        opens[0] = True
         firsts = np.empty_like(order)  # where each row appears first
         firsts[order] = np.minimum.reduceat(order, where(opens))[opens.cumsum() - 1]
         is_first = firsts == np.arange(len(firsts))
@@ -155,6 +161,8 @@ class Ragged:
 
     def padded(self, rows: Ints | slice = slice(None), fill: int = 0) -> Ints:
         offsets, lengths = self.offsets[rows][:, None], self.lengths[rows][:, None]
+        if len(lengths) == 1:  # as for a lone post, which needs no padding
+            return self.values[None, offsets.item() : offsets.item() + lengths.item()].copy()
         columns = np.arange(lengths.max(initial=0))
         taken = self.values.take(offsets + columns, mode="clip")
         return np.where(columns < lengths, taken, fill)

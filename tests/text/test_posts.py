@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tse.arrays import Ragged
+from tse.arrays import FEW_ROWS, Ragged
 from tse.text.markup import has_markup
 from tse.text.normalise import shapes
 from tse.text.posts import Posts
@@ -35,13 +35,17 @@ def cut_alone(text):
     return Tweet(text, [each[0] for each in found], starts, ends, gaps)
 
 
-@given(BATCHES)
-def test_a_batch_is_cut_as_its_texts_are(texts):
+@pytest.mark.parametrize("others", [0, FEW_ROWS])
+@given(texts=BATCHES)
+def test_a_batch_is_cut_as_its_texts_are(texts, others):
+    texts += [f"word{number}" for number in range(others)]
     assert list(Posts.cut(texts)) == list(map(cut_alone, texts))
 
 
-@given(st.lists(st.text("ab\0😭", min_size=1, max_size=4)))
-def test_rows_are_factorised_as_their_strings_are(strings):
+@pytest.mark.parametrize("others", [0, FEW_ROWS])
+@given(strings=st.lists(st.text("ab\0😭", min_size=1, max_size=4)))
+def test_rows_are_factorised_as_their_strings_are(strings, others):
+    strings += [str(number % 50) for number in range(others)]
     strings += ["a" + "-" * 255 + "b", "b" + "-" * 255 + "a"]  # alike to a hash with 256 keys
     numbers, distinct = Ragged.of_strings(strings).factorised()
     assert distinct.strings() == list(dict.fromkeys(strings))

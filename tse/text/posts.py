@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tse.arrays import (
+    FEW_ROWS,
     Bools,
     Ints,
     Ragged,
@@ -169,28 +170,35 @@ def _cut(texts: list[str]) -> tuple[list[str], Ragged, Ints, Ints, Ints]:
 
 
 def _words_in(chunks: Ragged) -> _ChunkWords:
-    # Most chunks are one word or one hashtag, which the pattern would take long to confirm.
+    """Most chunks are one word or one hashtag, which the pattern would take long to confirm."""
+    if len(chunks.lengths) < FEW_ROWS:
+        return _matched_words(chunks)
     is_mark = ~_IS_ASCII_ALNUM.take(chunks.values, mode="clip")
     is_mark[chunks.offsets] &= (chunks.values[chunks.offsets] != ord("#")) | (chunks.lengths == 1)
     is_word = ~np.logical_or.reduceat(is_mark, chunks.offsets)
-    whole, others = chunks.take(where(is_word)), chunks.take(where(~is_word))
-    # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
-    parts = WORD.split(_spaced(others), concurrent=False)
-    starts = lengths_of(parts).cumsum()[:-1:2]
-    sizes = others.lengths + 1
-    origins = offsets_of(sizes)
-    before = starts.searchsorted(origins)
-    own = starts.searchsorted(origins + sizes) - before
+    whole, matched = chunks.take(where(is_word)), _matched_words(chunks.take(where(~is_word)))
 
     firsts, counts = is_word.cumsum() - 1, is_word.astype(np.int64)
-    firsts[~is_word], counts[~is_word] = len(whole.lengths) + before, own
-    starts = np.concatenate([np.zeros_like(whole.lengths), starts - origins.repeat(own)])
-    spellings = Ragged.joined([whole, Ragged.of_strings(parts[1::2])])
-    return _ChunkWords(spellings, starts, firsts, counts)
+    firsts[~is_word], counts[~is_word] = len(whole.lengths) + matched.firsts, matched.counts
+    starts = np.concatenate([np.zeros_like(whole.lengths), matched.starts])
+    return _ChunkWords(Ragged.joined([whole, matched.spellings]), starts, firsts, counts)
+
+
+def _matched_words(chunks: Ragged) -> _ChunkWords:
+    # Words, and what lies around them, by turns. Releasing Python's lock would add a third.
+    parts = WORD.split(_spaced(chunks), concurrent=False)
+    starts = lengths_of(parts).cumsum()[:-1:2]
+    sizes = chunks.lengths + 1
+    origins = offsets_of(sizes)
+    firsts = starts.searchsorted(origins)
+    counts = starts.searchsorted(origins + sizes) - firsts
+    spellings = Ragged.of_strings(parts[1::2])
+    return _ChunkWords(spellings, starts - origins.repeat(counts), firsts, counts)
 
 
 def _spaced(strings: Ragged) -> str:
     """Rows of code points as one text, with a space after each."""
     characters = np.full(len(strings.values) + len(strings.lengths), ord(" "), "<u4")
-    characters[ranges(offsets_of(strings.lengths + 1), strings.lengths)] = strings.values
+    spaces_before = np.arange(len(strings.lengths)).repeat(strings.lengths)
+    characters[np.arange(len(strings.values)) + spaces_before] = strings.values
     return characters.tobytes().decode("utf-32-le", "surrogatepass")
