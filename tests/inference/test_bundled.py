@@ -97,16 +97,7 @@ def test_a_long_posts_label_weighs_all_of_it(model):
 
 
 @pytest.mark.parametrize(
-    "opening",
-    [
-        "Still no refund after three weeks.",
-        pytest.param(
-            "It broke in a day and nobody answers.",
-            marks=pytest.mark.xfail(
-                strict=True, reason="the model is surer that the dull ending is a complaint"
-            ),
-        ),
-    ],
+    "opening", ["Still no refund after three weeks.", "It broke in a day and nobody answers."]
 )
 def test_a_long_complaints_span_lies_in_its_complaint(model, opening):
     dull = "The parcel was sent on Monday. It has two cables and a manual. " * 25
