@@ -26,8 +26,9 @@ _NUMBER_BITS, _SIZE_BITS, _COST_BITS = (1 << _SIZE_SHIFT) - 1, 0xF << _SIZE_SHIF
 
 def _step(cost: ArrayLike, size: ArrayLike, number: ArrayLike) -> Ints:
     """From its highest bits down: a cost in fixed point, a size and a word's number."""
-    whole: Ints = np.multiply(cost, 1 << 16).astype(np.int64) << _COST_SHIFT
-    return whole | np.minimum(size, _LONGEST_WORD) << _SIZE_SHIFT | np.asarray(number)
+    step: Ints = np.multiply(cost, 1 << 16).astype(np.int64) << _COST_SHIFT
+    step |= np.minimum(size, _LONGEST_WORD) << _SIZE_SHIFT | np.asarray(number)
+    return step
 
 
 _UNKNOWN_STEP = _step(18, 1, UNKNOWN)  # over one character. It costs more than any word
