@@ -61,6 +61,11 @@ def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
+def text_of(characters: NDArray[Any]) -> str:
+    """The inverse of `code_points`."""
+    return characters.astype("<u4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+
+
 def factorise(strings: Sequence[str]) -> tuple[Ints, list[str]]:
     """Each string's place among the distinct ones, and those in order of appearance."""
     places: dict[str, int] = defaultdict(count().__next__)
@@ -102,8 +107,7 @@ class Ragged:
         return cls.split(np.concatenate(values), np.concatenate(lengths))
 
     def strings(self) -> list[str]:
-        text = self.values.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-        return list(self.rows_of(text))
+        return list(self.rows_of(text_of(self.values)))
 
     def with_values(self, values: NDArray[Any]) -> Self:
         """Other values in the same rows."""

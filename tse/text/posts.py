@@ -22,13 +22,15 @@ from tse.arrays import (
     lengths_of,
     offsets_of,
     ranges,
+    text_of,
     where,
 )
 from tse.text.markup import has_markup, without_markup
 from tse.text.words import WINDOW_WORDS, WORD, Tweet
 
 _IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype="<u4").view("<U1"))  # none lies beyond
-_IS_ASCII_ALNUM = np.strings.isalnum(np.arange(129, dtype="<u4").view("<U1"))
+ASCII = np.arange(129, dtype="<u4").view("<U1")  # the last stands for all the others
+_IS_MARK = (~np.strings.isalnum(ASCII)).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,13 @@ def are_spaces(characters: np.ndarray) -> Bools:
     return _IS_SPACE.take(characters, mode="clip")
 
 
+def plain_words(strings: Ragged) -> tuple[Bools, Bools]:
+    """Which rows are ASCII letters and digits, perhaps after a "#", and which are hashtags."""
+    is_hashtag = (strings.values[strings.offsets] == ord("#")) & (strings.lengths > 1)
+    marks = np.add.reduceat(_IS_MARK.take(strings.values, mode="clip"), strings.offsets)
+    return marks == is_hashtag, is_hashtag
+
+
 class _ChunkWords(NamedTuple):
     """The words of some chunks."""
 
@@ -173,9 +182,7 @@ def _words_in(chunks: Ragged) -> _ChunkWords:
     """Most chunks are one word or one hashtag, which the pattern would take long to confirm."""
     if len(chunks.lengths) < FEW_ROWS:
         return _matched_words(chunks)
-    is_mark = ~_IS_ASCII_ALNUM.take(chunks.values, mode="clip")
-    is_mark[chunks.offsets] &= (chunks.values[chunks.offsets] != ord("#")) | (chunks.lengths == 1)
-    is_word = ~np.logical_or.reduceat(is_mark, chunks.offsets)
+    is_word, _ = plain_words(chunks)
     whole, matched = chunks.take(where(is_word)), _matched_words(chunks.take(where(~is_word)))
 
     firsts, counts = is_word.cumsum() - 1, is_word.astype(np.int64)
@@ -201,4 +208,4 @@ def _spaced(strings: Ragged) -> str:
     characters = np.full(len(strings.values) + len(strings.lengths), ord(" "), "<u4")
     spaces_before = np.arange(len(strings.lengths)).repeat(strings.lengths)
     characters[np.arange(len(strings.values)) + spaces_before] = strings.values
-    return characters.tobytes().decode("utf-32-le", "surrogatepass")
+    return text_of(characters)

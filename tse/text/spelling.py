@@ -12,12 +12,10 @@ from tse.arrays import Bools, Ragged, previous, where
 from tse.text.emoji import description
 from tse.text.identities import STAND_INS
 from tse.text.normalise import LONGEST_FORM, normalise
-from tse.text.posts import Posts
+from tse.text.posts import ASCII, Posts, plain_words
 
-_ASCII = np.arange(129, dtype="<u4").view("<U1")  # the last stands for all the others
-_IS_UPPER, _IS_LOWER = np.strings.isupper(_ASCII), np.strings.islower(_ASCII)
-_IS_MARK = (~np.strings.isalnum(_ASCII)).astype(np.int64)
-_LOWERED = np.arange(len(_ASCII)) + _IS_UPPER * (ord("a") - ord("A"))
+_IS_UPPER, _IS_LOWER = np.strings.isupper(ASCII), np.strings.islower(ASCII)
+_LOWERED = np.arange(len(ASCII)) + _IS_UPPER * (ord("a") - ord("A"))
 
 
 def spelled_out(words: Sequence[str]) -> list[str]:
@@ -39,9 +37,8 @@ class SpelledWords(NamedTuple):
         before its capitals, letters are lowered, and a stretched one is cut to two.
         """
         written = Ragged.of_strings(words)
-        characters, starts = np.minimum(written.values, len(_ASCII) - 1), written.offsets
-        is_hashtag = (characters[starts] == ord("#")) & (written.lengths > 1)
-        is_plain = np.add.reduceat(_IS_MARK[characters], starts) == is_hashtag
+        characters, starts = np.minimum(written.values, len(ASCII) - 1), written.offsets
+        is_plain, is_hashtag = plain_words(written)
 
         lowered = _LOWERED[characters]
         parted = _IS_UPPER[characters] & previous(_IS_LOWER[characters])
