@@ -56,7 +56,7 @@ def test_weights_and_balance_set_how_often_rows_are_shown(tmp_path):
 
 
 def test_long_posts_keep_the_label_and_span_of_the_row_in_them(tmp_path):
-    rows = [(f"the {n} bus was awful", "negative", "awful") for n in range(5)]
+    rows = [(f"the lawful {n} bus was awful", "negative", "awful") for n in range(5)]
     rows += [(f"an awful lot of {n}s", "neutral", f"an awful lot of {n}s") for n in range(45)]
     pd.DataFrame(rows, columns=["text", "label", "span"]).to_csv(tmp_path / "b.csv", index=False)
     other = {"name": "b", "path": str(tmp_path / "b.csv"), "long_posts": 400}

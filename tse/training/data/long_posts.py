@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from tse.errors import InputError
+from tse.text.align import locate
 from tse.text.labels import NEUTRAL
+from tse.text.posts import Posts
 
 SIGN_OFFS = ["Thanks", "Thanks!", "Thank you.", "Cheers", "Regards", "Thanks, have a nice day."]
 # Filler stops at this length, about a window, so that each holds the text that gave the label.
@@ -46,7 +48,8 @@ def with_long_posts(examples: pd.DataFrame, count: int, source: str) -> pd.DataF
 
     # A shifted span is repaired from the spaces before it, which the filler has changed.
     spans = drawn.selected_text.where((drawn.sentiment != NEUTRAL) & ~drawn.shifted, "")
-    found = np.array(list(map(str.find, drawn.text, spans)))
+    located = map(locate, Posts.cut(drawn.text), spans)
+    found = np.array([each[0] if each else -1 for each in located])
     given = drawn.span_start.to_numpy() if "span_start" in drawn else found
     within = np.where(given >= 0, given, found)
     span_starts = np.where(within >= 0, within + starts, -1)
